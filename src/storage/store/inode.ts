@@ -1,0 +1,71 @@
+import type { ByteString } from '../names.ts'
+import { Entries } from './entries.ts'
+
+export const S_IFMT = 0o170000
+export const S_IFIFO = 0o010000
+export const S_IFDIR = 0o040000
+export const S_IFREG = 0o100000
+export const S_IFLNK = 0o120000
+export const S_IFSOCK = 0o140000
+export const PERMISSIONS = 0o7777
+
+export interface Attributes {
+  mode: number
+  size: number
+  mtimeNs: bigint
+  ctimeNs: bigint
+}
+
+export class Inode implements Attributes {
+  readonly ino: number
+  mode: number
+  size = 0
+  mtimeNs = 0n
+  ctimeNs = 0n
+  /** How many directory entries name it. A root counts as named once. */
+  names = 0
+  /** How many 9p fids hold it. It outlives its last name until they are gone. */
+  holds = 0
+
+  constructor(ino: number, mode: number) {
+    this.ino = ino
+    this.mode = mode
+  }
+
+  get nlink(): number {
+    return this.names
+  }
+}
+
+export class RegularFile extends Inode {
+  /** From the index of a block in the file to its number on the medium. A missing index is a hole. */
+  readonly blocks = new Map<number, number>()
+}
+
+export class Symlink extends Inode {
+  target: ByteString = ''
+}
+
+export class Directory extends Inode {
+  readonly entries = new Entries<Inode>()
+  /** A root is its own parent, so `..` never leaves it. */
+  parent: Directory = this
+  subdirectories = 0
+
+  override get nlink(): number {
+    return this.names === 0 ? 0 : 2 + this.subdirectories
+  }
+}
+
+export function newInode(ino: number, mode: number): Inode {
+  switch (mode & S_IFMT) {
+    case S_IFREG:
+      return new RegularFile(ino, mode)
+    case S_IFDIR:
+      return new Directory(ino, mode)
+    case S_IFLNK:
+      return new Symlink(ino, mode)
+    default:
+      return new Inode(ino, mode)
+  }
+}
