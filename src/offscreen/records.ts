@@ -1,11 +1,19 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb'
-import type { SiteId, SiteSettings } from '../protocol/chat.ts'
+import type { JournalEntry, SiteId, SiteSettings } from '../protocol/chat.ts'
 
 /** The format of the broker's records. IndexedDB itself refuses a database of a later version, untouched. */
 const VERSION = 1
 
+export interface JournalRecord extends JournalEntry {
+  /** Where the thread's conversation is, and the last reply seen there. Absent until the site has kept a message. */
+  conversation?: { path: string; lastReply: string }
+}
+
 interface Schema extends DBSchema {
   sites: { key: SiteId; value: SiteSettings }
+  journal: { key: [site: SiteId, thread: string]; value: JournalRecord }
+  /** When a site's mute ends, in epoch seconds. */
+  mutes: { key: SiteId; value: number }
 }
 
 export type Records = IDBPDatabase<Schema>
@@ -15,6 +23,8 @@ export function openRecords(): Promise<Records> {
   return openDB<Schema>('broker', VERSION, {
     upgrade(database) {
       database.createObjectStore('sites')
+      database.createObjectStore('journal')
+      database.createObjectStore('mutes')
     },
   })
 }

@@ -1,0 +1,80 @@
+import type { Browser } from 'wxt/browser'
+import { pageMessage, type PageCommand, type PageReport } from '../../protocol/chat-page.ts'
+
+/** `gone`: the document was closed, reloaded or left. */
+export type PageEvent = PageReport | { type: 'gone' }
+
+type WithoutId<Command> = Command extends unknown ? Omit<Command, 'id'> : never
+
+/** The line to whichever document the agent's tab holds. It hears only answers to the request in hand. */
+export class PageLink {
+  #port?: Browser.runtime.Port
+  #requestId?: string
+  #inbox: PageEvent[] = []
+  #wake?: () => void
+
+  get isConnected(): boolean {
+    return this.#port !== undefined
+  }
+
+  /** The caller has checked that the port comes from the top frame of the agent's tab. */
+  attach(port: Browser.runtime.Port): void {
+    if (this.#port) this.#receive({ type: 'gone' })
+    this.detach()
+    this.#port = port
+    port.onMessage.addListener((raw: unknown) => {
+      const message = pageMessage.safeParse(raw).data
+      if (port === this.#port && message && message.id === this.#requestId) this.#receive(message.report)
+    })
+    port.onDisconnect.addListener(() => {
+      if (port !== this.#port) return
+      this.#port = undefined
+      this.#receive({ type: 'gone' })
+    })
+    this.post({ type: 'look' })
+  }
+
+  detach(): void {
+    this.#port?.disconnect()
+    this.#port = undefined
+  }
+
+  /** Starts a request. What the page still says about earlier ones is dropped. */
+  begin(): void {
+    this.#requestId = crypto.randomUUID()
+    this.#inbox = []
+  }
+
+  end(): void {
+    this.#requestId = undefined
+    this.#inbox = []
+  }
+
+  post(command: WithoutId<PageCommand>): void {
+    if (this.#requestId) this.#port?.postMessage({ ...command, id: this.#requestId })
+  }
+
+  /**
+   * The next event, or undefined once `performance.now()` has passed the deadline. While the page says
+   * nothing it is told to look every `lookMs`, which also drives its animation frames.
+   */
+  async next(deadline: () => number, lookMs: number): Promise<PageEvent | undefined> {
+    while (performance.now() < deadline()) {
+      const event = this.#inbox.shift()
+      if (event) return event
+      const { promise, resolve } = Promise.withResolvers<void>()
+      const timer = setTimeout(resolve, Math.min(lookMs, deadline() - performance.now()))
+      this.#wake = resolve
+      await promise
+      clearTimeout(timer)
+      if (this.#inbox.length === 0) this.post({ type: 'look' })
+    }
+    return undefined
+  }
+
+  #receive(event: PageEvent): void {
+    if (!this.#requestId) return
+    this.#inbox.push(event)
+    this.#wake?.()
+  }
+}
