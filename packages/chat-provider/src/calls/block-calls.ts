@@ -1,0 +1,39 @@
+import type { CallDialect } from '../../../../src/sites/site-models.ts'
+import { type Call, CallError, isRecord } from './call.ts'
+import { callOf, type Envelope, readEnvelopes } from './json-calls.ts'
+import type { Source } from './source.ts'
+import type { Toolbox } from './toolbox.ts'
+
+/** The stand-in for a tool's name in an echoed template. */
+const PLACEHOLDER = /^(?:[A-Z_]+|<.*>|\.{3}|tool_?name|工具名称?)$/
+
+/**
+ * Whether JSON that names this tool is meant as a call. Where the fence is not the taught dialect, only a real
+ * tool's name tells a slip from an answer about some other program's calls.
+ */
+export function meansCall(name: string | undefined, tools: Toolbox, dialect: CallDialect): boolean {
+  if (name === undefined) return dialect === 'fence'
+  return tools.has(name) || (dialect === 'fence' && !PLACEHOLDER.test(name))
+}
+
+/** Reads JSON that stands in a fence or by itself. It gives no calls when that is ordinary data. */
+export function readBlockCalls(source: Source, fence: string, tools: Toolbox, dialect: CallDialect): Call[] {
+  const envelopes = readEnvelopes(source, fence.length)
+  if (!envelopes.some((envelope) => isCall(envelope, tools, dialect))) return []
+  if (fence && !source.take(/\s*(?:`{3,}|~{3,}|`*\s*$)/y)) {
+    throw new CallError('malformed', "a call's code block holds more than its JSON")
+  }
+  return envelopes.map((envelope) => callOf(envelope, tools))
+}
+
+function isCall({ name, arguments: given, keys }: Envelope, tools: Toolbox, dialect: CallDialect): boolean {
+  if (keys.includes('arguments')) {
+    const isObject = isRecord(given) || (typeof given === 'string' && /^\s*\{/.test(given))
+    return isObject ? meansCall(name, tools, dialect) : name !== undefined && tools.has(name)
+  }
+  if (name === undefined || !tools.has(name)) return false
+  // `parameters` is also where a tool's definition keeps its schema.
+  if (isRecord(given)) return !('properties' in given)
+  const others = keys.filter((key) => !tools.parameter(name, key))
+  return dialect === 'fence' && others.length === 1
+}
