@@ -1,4 +1,4 @@
-import type { Outgoing, PageReport } from '../../protocol/chat-page.ts'
+import type { Outgoing } from '../../protocol/chat-page.ts'
 import type { ChatFault, ChatFaultKind, ReplyEvent } from '../../protocol/chat.ts'
 import type { Receipt, ReplyDecoder, Site } from '../../sites/site.ts'
 import { obstacleIn } from './obstacle.ts'
@@ -12,6 +12,9 @@ const HTTP_FAULTS: Partial<Record<number, ChatFaultKind>> = {
   413: 'too_long',
   429: 'rate_limit',
 }
+
+/** The faults that a login page or a challenge may be behind. */
+const UNEXPLAINED: ChatFaultKind[] = ['cut', 'site_error', 'silence', 'tab_lost']
 
 export interface ExchangeListener {
   /** Each event of the reply but its end. */
@@ -31,9 +34,10 @@ export class Exchange {
   readonly #outgoing: Outgoing
   readonly #listener: ExchangeListener
   readonly #decoder: ReplyDecoder
-  #deadline = performance.now() + WAITS.request
+  #deadline = after(WAITS.request)
+  #silence?: () => number
   #hasData = false
-  /** Nothing more can come: the page has dropped the send, or closed its response, or gone. */
+  /** The page has dropped the send, or closed its response, or gone. */
   #isOver = false
   /** Why the page dropped the send. */
   #unsent?: ChatFault
@@ -54,42 +58,23 @@ export class Exchange {
     signal.addEventListener('abort', stop)
     const end = await this.#follow()
     signal.removeEventListener('abort', stop)
-    if (end.fault) await this.#halt()
-    return end
+    if (!end.fault) return end
+
+    const fault = await this.#explain(end.fault)
+    await this.#halt()
+    // A page that leaves for the login page cannot say that it has dropped the send.
+    if (fault.kind === 'logged_out' && !this.path) this.receipt = { state: 'refused' }
+    return { ...end, fault }
   }
 
   async #follow(): Promise<End> {
-    for (;;) {
-      const event = await this.#link.next(
-        () => this.#deadline,
-        this.#hasData ? LOOK_MS.streaming : LOOK_MS.busy,
-      )
-      const end = await (event ? this.#handle(event) : this.#timeOut())
+    const lookMs = (): number => (this.#hasData ? LOOK_MS.streaming : LOOK_MS.busy)
+    for await (const event of this.#link.events(() => this.#deadline(), lookMs)) {
+      this.#note(event)
+      const end = this.#handle(event)
       if (end) return end
     }
-  }
-
-  async #handle(event: PageEvent): Promise<End | undefined> {
-    this.#note(event)
-    switch (event.type) {
-      case 'view': {
-        const fault = obstacleIn(this.#site, event)
-        // A reply that is being written outlives whatever the page shows over it.
-        return fault && !this.#hasData ? { type: 'end', fault } : undefined
-      }
-      case 'unsent':
-        return { type: 'end', fault: this.#unsent }
-      case 'requested':
-        this.#deadline = performance.now() + WAITS.silence
-        return undefined
-      case 'data':
-        this.#hasData = true
-        return this.#relay(this.#decoder.push(event.text))
-      case 'closed':
-        return this.#close(event)
-      case 'gone':
-        return this.#finish({ kind: 'tab_lost', detail: 'The tab was closed or reloaded.' })
-    }
+    return this.#timeOut()
   }
 
   /** Keeps track of where the message is. */
@@ -104,6 +89,29 @@ export class Exchange {
     if (['unsent', 'closed', 'gone'].includes(event.type)) this.#isOver = true
   }
 
+  #handle(event: PageEvent): End | undefined {
+    switch (event.type) {
+      case 'view': {
+        // A reply that is being written outlives whatever the page shows over it.
+        const fault = this.#hasData ? undefined : obstacleIn(this.#site, event)
+        return fault && { type: 'end', fault }
+      }
+      case 'unsent':
+        return { type: 'end', fault: this.#unsent }
+      case 'requested':
+        // The page's retries do not buy it more time.
+        this.#deadline = this.#silence ??= after(WAITS.silence)
+        return undefined
+      case 'data':
+        this.#hasData = true
+        return this.#relay(this.#decoder.push(event.text))
+      case 'closed':
+        return this.#close(event.status)
+      case 'gone':
+        return this.#finish({ kind: 'tab_lost', detail: 'The tab was closed or reloaded.' })
+    }
+  }
+
   #relay(events: ReplyEvent[]): End | undefined {
     const { receipt } = this.#decoder
     if (receipt.state === 'accepted' && this.receipt.state !== 'accepted' && this.path) {
@@ -113,35 +121,31 @@ export class Exchange {
     for (const event of events) {
       if (event.type === 'end') return event
       // Only text counts as progress, so that keep-alive frames cannot prolong a stall.
-      this.#deadline = performance.now() + WAITS.silence
+      this.#deadline = after(WAITS.silence)
       this.#listener.onText(event)
     }
     return undefined
   }
 
-  async #close({ status }: Extract<PageReport, { type: 'closed' }>): Promise<End | undefined> {
+  #close(status: number): End | undefined {
     if (status === 0 && !this.#hasData) {
-      this.#deadline = performance.now() + WAITS.retry
+      this.#deadline = after(WAITS.retry)
       return undefined
     }
-    if (status === 0 || status === 200) return this.#finish({ kind: 'cut' })
+    if (status === 0 || status === 200) return this.#finish()
     const kind = HTTP_FAULTS[status] ?? 'site_error'
-    const end = await this.#finish({
-      kind,
-      code: `http_${status}`,
-      detail: `The site answered HTTP ${status}.`,
-    })
+    const end = this.#finish({ kind, detail: `The site answered HTTP ${status}.` })
     // After a server error, the message may have got through.
     if (status < 500) this.receipt = { state: 'refused' }
     return end
   }
 
   async #timeOut(): Promise<End> {
-    if (this.path && this.#isOver) return this.#finish({ kind: 'cut', detail: 'The connection failed.' })
-    if (this.path) {
-      return this.#finish({ kind: 'silence', detail: `Nothing came for ${WAITS.silence / 1000} seconds.` })
-    }
+    const wasOver = this.#isOver
     await this.#halt()
+    if (this.path && wasOver) return this.#finish({ kind: 'cut', detail: 'The connection failed.' })
+    if (this.path)
+      return this.#finish({ kind: 'silence', detail: `Nothing came for ${WAITS.silence / 1000} seconds.` })
     const { safeChars } = this.#site.limits
     if (this.#unsent && this.#outgoing.text.length > safeChars) {
       const detail = `The page did not send it. It may refuse messages of over ${safeChars} characters.`
@@ -150,31 +154,32 @@ export class Exchange {
     return { type: 'end', fault: this.#unsent ?? { kind: 'tab_lost', detail: 'The page stopped answering.' } }
   }
 
-  /** Ends with what the response says. Where that is nothing definite, the page may show the cause; else it is `fallback`. */
-  async #finish(fallback: ChatFault): Promise<End> {
+  /** Ends with what the response says, or with `cause` where it only stopped or could not be read. */
+  #finish(cause?: ChatFault): End {
     const end = this.#relay(this.#decoder.finish())!
-    const { fault } = end
-    if (!fault || (fault.kind !== 'cut' && fault.kind !== 'site_error')) return end
-    const known = fault.kind === 'cut' || (fallback.code && !fault.code) ? fallback : fault
-    const isExplained = this.receipt.state === 'accepted' && known.kind !== 'silence'
-    return { ...end, fault: isExplained ? known : ((await this.#awaitObstacle()) ?? known) }
+    const isVague = end.fault && UNEXPLAINED.includes(end.fault.kind) && !end.fault.code
+    return cause && isVague ? { ...end, fault: cause } : end
   }
 
-  async #awaitObstacle(): Promise<ChatFault | undefined> {
-    const deadline = after(WAITS.explanation)
-    for (let event; (event = await this.#link.next(deadline, LOOK_MS.busy));) {
+  /** Gives the page a moment to show what is behind a fault. */
+  async #explain(fault: ChatFault): Promise<ChatFault> {
+    const wasAnswering = this.receipt.state === 'accepted' && fault.kind !== 'silence'
+    if (wasAnswering || !UNEXPLAINED.includes(fault.kind)) return fault
+    for await (const event of this.#link.events(after(WAITS.explanation))) {
       this.#note(event)
       const obstacle = obstacleIn(this.#site, event)
       if (obstacle) return obstacle
     }
-    return undefined
+    return fault
   }
 
   /** Keeps the page from sending the message later, or again, and stops a reply that is still open. */
   async #halt(): Promise<void> {
     this.#link.post({ type: 'stop' })
-    const deadline = after(WAITS.stop)
-    for (let event; !this.#isOver && (event = await this.#link.next(deadline, LOOK_MS.busy));)
+    if (this.#isOver) return
+    for await (const event of this.#link.events(after(WAITS.stop))) {
       this.#note(event)
+      if (this.#isOver) return
+    }
   }
 }

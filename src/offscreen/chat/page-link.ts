@@ -1,5 +1,6 @@
 import type { Browser } from 'wxt/browser'
 import { pageMessage, type PageCommand, type PageReport } from '../../protocol/chat-page.ts'
+import { LOOK_MS, pause } from './waits.ts'
 
 /** `gone`: the document was closed, reloaded or left. */
 export type PageEvent = PageReport | { type: 'gone' }
@@ -11,7 +12,7 @@ export class PageLink {
   #port?: Browser.runtime.Port
   #requestId?: string
   #inbox: PageEvent[] = []
-  #wake?: () => void
+  #idle?: AbortController
 
   get isConnected(): boolean {
     return this.#port !== undefined
@@ -55,26 +56,25 @@ export class PageLink {
   }
 
   /**
-   * The next event, or undefined once `performance.now()` has passed the deadline. While the page says
-   * nothing it is told to look every `lookMs`, which also drives its animation frames.
+   * The page's events, until `performance.now()` has passed the deadline. While the page says nothing it is
+   * told to look every `lookMs`, which also drives its animation frames.
    */
-  async next(deadline: () => number, lookMs: number): Promise<PageEvent | undefined> {
+  async *events(deadline: () => number, lookMs = (): number => LOOK_MS.busy): AsyncGenerator<PageEvent> {
     while (performance.now() < deadline()) {
       const event = this.#inbox.shift()
-      if (event) return event
-      const { promise, resolve } = Promise.withResolvers<void>()
-      const timer = setTimeout(resolve, Math.min(lookMs, deadline() - performance.now()))
-      this.#wake = resolve
-      await promise
-      clearTimeout(timer)
+      if (event) {
+        yield event
+        continue
+      }
+      this.#idle = new AbortController()
+      await pause(Math.min(lookMs(), deadline() - performance.now()), this.#idle.signal)
       if (this.#inbox.length === 0) this.post({ type: 'look' })
     }
-    return undefined
   }
 
   #receive(event: PageEvent): void {
     if (!this.#requestId) return
     this.#inbox.push(event)
-    this.#wake?.()
+    this.#idle?.abort()
   }
 }

@@ -117,7 +117,7 @@ export class SiteQueue {
         onText: emit,
         // Should this write fail, the entry stays `uncertain`, which is still true.
         onAccepted: (conversation) =>
-          void this.#ledger.write(thread, { cursor, state: 'delivered', conversation }).catch(reportError),
+          void this.#ledger.write(thread, { cursor, state: 'delivered', conversation }).catch(console.error),
       },
     )
     const end = await exchange.run(signal)

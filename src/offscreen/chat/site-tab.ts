@@ -6,7 +6,7 @@ import { SITES } from '../../sites/index.ts'
 import type { Site } from '../../sites/site.ts'
 import { obstacleIn } from './obstacle.ts'
 import { PageLink } from './page-link.ts'
-import { after, LOOK_MS, pause, WAITS } from './waits.ts'
+import { after, pause, WAITS } from './waits.ts'
 
 /** A service worker that stops while it holds a request is started again by the next one. */
 const SERVICE_WORKER_ATTEMPTS = 3
@@ -80,8 +80,10 @@ export class SiteTab {
   async #isAt(path: string): Promise<boolean> {
     this.link.begin()
     this.link.post({ type: 'look' })
-    const event = await this.link.next(after(WAITS.openPage), LOOK_MS.busy)
-    return event?.type === 'view' && event.path === path && event.hasComposer
+    for await (const event of this.link.events(after(WAITS.openPage))) {
+      return event.type === 'view' && event.path === path && event.hasComposer
+    }
+    return false
   }
 
   async #load(path: string): Promise<ChatFault | undefined> {
@@ -94,12 +96,12 @@ export class SiteTab {
   async #awaitPage(path: string, signal: AbortSignal): Promise<ChatFault | undefined> {
     const isNewChat = path === this.#site.paths.newChat
     const timeout = after(WAITS.load)
-    let fault: ChatFault = {
+    const unloaded: ChatFault = {
       kind: 'tab_lost',
       detail: `${this.#site.origin} did not load, or its tab was closed.`,
     }
-    const unloaded = fault
-    for (let event; (event = await this.link.next(() => (signal.aborted ? 0 : timeout()), LOOK_MS.busy));) {
+    let fault = unloaded
+    for await (const event of this.link.events(() => (signal.aborted ? 0 : timeout()))) {
       const obstacle = obstacleIn(this.#site, event)
       if (obstacle) return obstacle
       // A redirect brings another document, so the wait goes on.

@@ -48,8 +48,8 @@ export class DeepSeekDecoder implements ReplyDecoder {
       // A saved stream may lack the blank line that ends its last event.
       this.#flushing = true
       this.#parser.feed('\n\n')
-      if (this.#first && !this.#sawEvent) this.#end(NOT_A_REPLY)
-      else this.#close()
+      if (this.#sawEvent) this.#close()
+      else this.#end(this.#first ? NOT_A_REPLY : { kind: 'cut', detail: 'The response is empty.' })
     }
     return this.#events.splice(0)
   }

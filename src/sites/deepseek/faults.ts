@@ -11,8 +11,8 @@ const REASONS = new Map<string, ChatFaultKind>([
 ])
 
 /** No token, and a bad token. */
-const LOGGED_OUT_CODES: unknown[] = [40002, 40003]
-const MUTED_CODE = 5
+const LOGGED_OUT_CODES = ['40002', '40003']
+const MUTED_CODE = '5'
 
 /** The fault in a stream's `hint` or `toast` event of type `error`. */
 export function hintFault(hint: JsonObject): ChatFault {
@@ -28,10 +28,11 @@ export function hintFault(hint: JsonObject): ChatFault {
 export function refusalFault(body: JsonObject): ChatFault {
   const data = isObject(body.data) ? body.data : {}
   const detail = asNotice(data.biz_msg) ?? asNotice(body.msg)
-  if (data.biz_code === MUTED_CODE) {
-    const until = isObject(data.biz_data) ? data.biz_data.mute_until : undefined
-    return { kind: 'muted', until: typeof until === 'number' ? until : undefined, detail }
+  const code = [body.code, data.biz_code].map(asId).find((id) => id && id !== '0')
+  if (asId(data.biz_code) === MUTED_CODE) {
+    const until = Number(isObject(data.biz_data) && asId(data.biz_data.mute_until))
+    return { kind: 'muted', until: until > 0 && until < Infinity ? until : undefined, detail }
   }
-  const kind = LOGGED_OUT_CODES.includes(body.code) ? 'logged_out' : REASONS.get(detail?.toLowerCase() ?? '')
-  return { kind: kind ?? 'site_error', code: asId(body.code || data.biz_code), detail }
+  if (code && LOGGED_OUT_CODES.includes(code)) return { kind: 'logged_out', code, detail }
+  return { kind: REASONS.get(detail?.toLowerCase() ?? '') ?? 'site_error', code, detail }
 }
