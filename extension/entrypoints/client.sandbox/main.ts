@@ -1,0 +1,3 @@
+import { startClient } from '../../../src/sidepanel/client/main.ts'
+
+void startClient()

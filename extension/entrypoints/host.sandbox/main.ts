@@ -1,0 +1,3 @@
+import { startHostWorker } from '../../../src/host/frame.ts'
+
+void startHostWorker()

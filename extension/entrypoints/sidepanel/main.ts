@@ -1,0 +1,3 @@
+import { startPanel } from '../../../src/sidepanel/main.ts'
+
+startPanel()

@@ -1,0 +1,41 @@
+import { execFileSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { ensureImage } from '../container/build.ts'
+import { filesUnder } from './build/files.ts'
+import { EXTENSION, ROOT } from './paths.ts'
+
+const SOURCE_FOLDERS = ['extension', 'packages', 'scripts/build', 'src']
+const SOURCE_FILES = ['package.json', 'package-lock.json', 'wxt.config.ts']
+const STAMP_FILE = `${EXTENSION}.stamp`
+
+function stampOf(image: string): string {
+  const under = (folder: string): string[] => filesUnder(folder).map((path) => join(folder, path))
+  const inputs = [
+    ...SOURCE_FILES.map((path) => join(ROOT, path)),
+    ...SOURCE_FOLDERS.flatMap((folder) => under(join(ROOT, folder))),
+    ...under(image),
+  ]
+  const facts = inputs.map((path) => [path, statSync(path).mtimeMs])
+  return createHash('sha256').update(JSON.stringify(facts)).digest('hex')
+}
+
+/** Builds the image and the extension, unless they are up to date. It reports on stderr only. */
+export async function ensureExtension(): Promise<void> {
+  const stamp = stampOf(await ensureImage())
+  const built = existsSync(EXTENSION) && existsSync(STAMP_FILE)
+  if (built && readFileSync(STAMP_FILE, 'utf8') === stamp) return
+
+  console.error('Building the extension')
+  rmSync(STAMP_FILE, { force: true })
+  // In a process of its own, because WXT lists every file on stdout. A failure's error carries its output.
+  execFileSync(process.execPath, [join(ROOT, 'node_modules/wxt/bin/wxt.mjs'), 'build'], {
+    cwd: ROOT,
+    env: { ...process.env, NODE_ENV: 'production' },
+    stdio: ['ignore', 'ignore', process.stderr],
+  })
+  writeFileSync(STAMP_FILE, stamp)
+}
+
+if (import.meta.main) await ensureExtension()

@@ -1,0 +1,26 @@
+import { join } from 'node:path'
+import { parseArgs } from 'node:util'
+import { hasDisplay } from './browser.ts'
+import { ensureExtension } from './extension.ts'
+import { openBrowser } from './open-browser.ts'
+import { ROOT } from './paths.ts'
+
+const { values } = parseArgs({ options: { demo: { type: 'boolean' } } })
+
+await ensureExtension()
+if (values.demo) {
+  const { runDemo } = await import('../tests/scenario/demo.ts')
+  await runDemo({ headless: !hasDisplay })
+} else if (hasDisplay) {
+  const profile = join(ROOT, '.profile')
+  const chrome = await openBrowser(profile)
+  console.log(
+    `DSH Sidecar is loaded. Click its icon, under the toolbar's puzzle piece, to open the side panel.`,
+  )
+  console.log(`Your sessions, files and logins are kept in ${profile}`)
+  // The browser closes in good order when the pipe does.
+  chrome.process.once('exit', () => process.exit())
+} else {
+  console.error('There is no display to open a browser on. `npm start -- --demo` runs without one.')
+  process.exitCode = 1
+}

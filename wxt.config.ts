@@ -1,0 +1,59 @@
+import { defineConfig } from 'wxt'
+import { MANIFEST_KEY } from './extension/identity.ts'
+import { clientPackage } from './scripts/build/client.ts'
+import { hostFiles } from './scripts/build/host.ts'
+import { SITES } from './src/sites/index.ts'
+
+/** The host and the client can load the package's files, and reach nothing else. */
+const SANDBOX_CSP = [
+  'sandbox allow-scripts allow-forms',
+  "default-src 'none'",
+  "script-src 'self' 'unsafe-eval' blob:",
+  'worker-src blob:',
+  "style-src 'self' 'unsafe-inline'",
+  "font-src 'self' data:",
+  "img-src 'self' blob: data:",
+  'connect-src blob: data:',
+  "form-action 'none'",
+  "base-uri 'none'",
+]
+
+/** `frame-src` keeps a sandboxed frame from navigating itself out. */
+const TRUSTED_CSP = [
+  "default-src 'self'",
+  "script-src 'self' 'wasm-unsafe-eval'",
+  "object-src 'none'",
+  "frame-src 'self'",
+]
+
+const client = clientPackage()
+
+export default defineConfig({
+  srcDir: 'extension',
+  publicDir: 'extension/public',
+  imports: false,
+  modules: ['@wxt-dev/webextension-polyfill'],
+  zip: { name: 'dsh-sidecar' },
+  vite: () => ({
+    define: { DSH_CLIENT_PAGE: JSON.stringify(client.page) },
+    worker: { format: 'es' },
+  }),
+  manifest: ({ mode }) => ({
+    name: 'DSH Sidecar',
+    description:
+      'A coding agent in the side panel, with its own Linux machine. Unofficial; built on DeepSeek Harness.',
+    // The store assigns its own id, and refuses a package that has a key.
+    ...(mode !== 'store' && { key: MANIFEST_KEY }),
+    minimum_chrome_version: '134',
+    action: { default_title: 'Open DSH Sidecar' },
+    permissions: ['offscreen', 'scripting', 'sidePanel', 'storage', 'unlimitedStorage'],
+    optional_host_permissions: Object.values(SITES).flatMap((site) => site.matches),
+    externally_connectable: { ids: [] },
+    content_security_policy: { extension_pages: TRUSTED_CSP.join('; '), sandbox: SANDBOX_CSP.join('; ') },
+  }),
+  hooks: {
+    async 'build:publicAssets'(_wxt, files) {
+      files.push(...client.files, ...(await hostFiles()))
+    },
+  },
+})
