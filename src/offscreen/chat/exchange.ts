@@ -35,7 +35,6 @@ export class Exchange {
   readonly #listener: ExchangeListener
   readonly #decoder: ReplyDecoder
   #deadline = after(WAITS.request)
-  #silence?: () => number
   #hasData = false
   /** The page has dropped the send, or closed its response, or gone. */
   #isOver = false
@@ -99,8 +98,7 @@ export class Exchange {
       case 'unsent':
         return { type: 'end', fault: this.#unsent }
       case 'requested':
-        // The page's retries do not buy it more time.
-        this.#deadline = this.#silence ??= after(WAITS.silence)
+        this.#deadline = after(WAITS.silence)
         return undefined
       case 'data':
         this.#hasData = true

@@ -24,7 +24,7 @@ const CLOSE = named('close', { click_behavior: 'none' })
 const FINISHED = status('FINISHED') + CLOSE
 
 /** Decodes a response whose bytes arrive in pieces of the given lengths, and then the rest. */
-function decode(response: string | Buffer, lengths: number[] = []) {
+function decode(response: string | Uint8Array, lengths: number[] = []) {
   const bytes = Buffer.from(response)
   const text = new TextDecoder()
   const decoder = new DeepSeekDecoder()
