@@ -3,8 +3,8 @@ import { CodedError, codeOf, messageOf } from '../protocol/errors.ts'
 import type { Files, FileStat } from '../protocol/files.ts'
 import { fail } from './errno.ts'
 import { type ByteString, PATH_MAX, toText } from './names.ts'
-import { inodeAt, type Place, resolve } from './paths.ts'
-import { Directory, type Inode, PERMISSIONS, S_IFDIR, S_IFREG } from './store/inode.ts'
+import { ALWAYS, inodeAt, NEVER, type Place, resolve } from './paths.ts'
+import { Directory, type Inode, PERMISSIONS, RegularFile, S_IFDIR, S_IFREG } from './store/inode.ts'
 import { asDirectory, type Volume } from './volume.ts'
 
 /** The most that one call reads or writes. */
@@ -70,14 +70,14 @@ function empty(volume: Volume, top: Directory): void {
 }
 
 export function filesOf(volume: Volume, sync: () => Promise<void>): Files {
-  const followed = (path: string): Inode => inodeAt(resolve(volume, path, true))
-  const unfollowed = (path: string): Place => resolve(volume, path, path.endsWith('/'))
+  const followed = (path: string): Inode => inodeAt(resolve(volume, path, ALWAYS))
+  const unfollowed = (path: string): Place => resolve(volume, path, (hasSlash) => hasSlash)
 
   return {
     stat: method('stat', [Path], (path) => statOf(followed(path))),
     lstat: method('lstat', [Path], (path) => statOf(inodeAt(unfollowed(path)))),
     realpath: method('realpath', [Path], (path) => {
-      const place = resolve(volume, path, true)
+      const place = resolve(volume, path, ALWAYS)
       inodeAt(place)
       return toText(`/${place.trail.join('/')}`)
     }),
@@ -96,7 +96,7 @@ export function filesOf(volume: Volume, sync: () => Promise<void>): Files {
       return bytes
     }),
     create: method('create', [Path, Mode, z.enum(['keep', 'truncate', 'refuse'])], (path, mode, existing) => {
-      const place = resolve(volume, path, existing !== 'refuse' && !path.endsWith('/'))
+      const place = resolve(volume, path, (hasSlash) => existing !== 'refuse' && !hasSlash)
       if (place.wantsDirectory && place.name) fail('EISDIR')
       if (!place.inode) volume.make(place.directory, entryName(place), S_IFREG | mode)
       else if (existing === 'refuse') fail('EEXIST')
@@ -121,12 +121,12 @@ export function filesOf(volume: Volume, sync: () => Promise<void>): Files {
     mkdir: method('mkdir', [Path, Mode, Flag], (path, mode, recursive) => {
       const make = (directory: Directory, name: ByteString): Inode =>
         volume.make(directory, name, S_IFDIR | mode)
-      const place = resolve(volume, path, false, recursive ? make : undefined)
+      const place = resolve(volume, path, NEVER, recursive ? make : undefined)
       if (!place.inode) make(place.directory, entryName(place))
       else if (!recursive || !(followed(path) instanceof Directory)) fail('EEXIST')
     }),
     remove: method('remove', [Path, Flag], (path, recursive) => {
-      const place = resolve(volume, path, false)
+      const place = resolve(volume, path, NEVER)
       const inode = inodeAt(place)
       if (inode instanceof Directory && !recursive) fail('EISDIR')
       const name = entryName(place)
@@ -134,17 +134,20 @@ export function filesOf(volume: Volume, sync: () => Promise<void>): Files {
       volume.unlink(place.directory, name, inode instanceof Directory ? 'directory' : 'other')
     }),
     rename: method('rename', [Path, Path], (fromPath, toPath) => {
-      const from = resolve(volume, fromPath, false)
-      const to = resolve(volume, toPath, false)
+      const from = resolve(volume, fromPath, NEVER)
+      const to = resolve(volume, toPath, NEVER)
       checkSameRoot(from, to)
       const [name, newName] = [entryName(from), entryName(to)]
       inodeAt({ ...from, wantsDirectory: from.wantsDirectory || to.wantsDirectory })
       volume.rename(from.directory, name, to.directory, newName)
+      if (to.inode instanceof RegularFile && to.inode.names === 0 && from.inode instanceof RegularFile) {
+        to.inode.replacedBy = from.inode
+      }
     }),
     link: method('link', [Path, Path], (existing, path) => {
       const from = unfollowed(existing)
       const inode = inodeAt(from)
-      const to = resolve(volume, path, false)
+      const to = resolve(volume, path, NEVER)
       if (to.inode) fail('EEXIST')
       if (to.wantsDirectory) fail('ENOENT')
       checkSameRoot(from, to)

@@ -19,6 +19,11 @@ export interface Place {
   trail: ByteString[]
 }
 
+/** Whether to follow a symlink in the last place, given whether a slash comes after it. */
+type Follow = (hasSlash: boolean) => boolean
+export const ALWAYS: Follow = () => true
+export const NEVER: Follow = () => false
+
 const namesOf = (path: ByteString): ByteString[] => path.split('/').filter(Boolean)
 
 /** The names that follow `root` in an absolute path, if it begins there. */
@@ -33,13 +38,13 @@ function namesBelow(root: string, path: ByteString): ByteString[] | undefined {
 }
 
 /**
- * Resolves a path as Linux does, within the root that it begins in. `follow` applies to a symlink in the last
- * place. `makeParent` is asked for each missing directory that the path itself names.
+ * Resolves a path as Linux does, within the root that it begins in.
+ * `makeParent` is asked for each missing directory that the path itself names.
  */
 export function resolve(
   volume: Volume,
   text: string,
-  follow: boolean,
+  follow: Follow,
   makeParent?: (directory: Directory, name: ByteString) => Inode,
 ): Place {
   const path = text.length < PATH_MAX ? fromText(text) : text
@@ -68,7 +73,7 @@ export function resolve(
     }
     const inode: Inode | undefined =
       lookup(directory, name) ?? (isOwn && !isLast ? makeParent?.(directory, name) : undefined)
-    if (inode instanceof Symlink && (follow || !isLast)) {
+    if (inode instanceof Symlink && (!isLast || follow(wantsDirectory))) {
       if (++symlinks > MAX_SYMLINKS) fail('ELOOP')
       const { target } = inode
       const isAbsolute = target.startsWith('/')

@@ -196,7 +196,7 @@ export class Volume {
   }
 }
 
-function checkRemovable(inode: Inode, asDirectoryOnly: boolean): void {
-  if (!asDirectoryOnly && inode instanceof Directory) fail('EISDIR')
-  if (asDirectoryOnly && asDirectory(inode).entries.size > 0) fail('ENOTEMPTY')
+function checkRemovable(inode: Inode, expectsDirectory: boolean): void {
+  if (!expectsDirectory && inode instanceof Directory) fail('EISDIR')
+  if (expectsDirectory && asDirectory(inode).entries.size > 0) fail('ENOTEMPTY')
 }

@@ -6,7 +6,7 @@ const MAX_FIDS = 2 ** 20
 
 interface Fid {
   inode: Inode
-  appends: boolean
+  opened?: 'in place' | 'to append'
 }
 
 /** A connection's fids. Each holds an inode and not a path, so it follows renames and outlives an unlink. */
@@ -18,8 +18,17 @@ export class Fids {
     this.#volume = volume
   }
 
+  /**
+   * While any process has a file open, Linux keeps the fid that it got for the name, and never looks the name
+   * up again. So a fid that is not open moves on to the file that a file tool put in its file's place.
+   */
   get(id: number): Fid {
-    return this.#fids.get(id) ?? fail('EBADF')
+    const fid = this.#fids.get(id) ?? fail('EBADF')
+    if (fid.opened) return fid
+    let latest = fid.inode
+    while (latest.replacedBy) latest = latest.replacedBy
+    if (latest !== fid.inode && latest.names > 0) this.move(fid, latest)
+    return fid
   }
 
   inode(id: number): Inode {
@@ -34,11 +43,10 @@ export class Fids {
     if (this.#fids.has(id)) fail('EBADF')
     if (this.#fids.size >= MAX_FIDS) fail('EMFILE')
     this.#volume.hold(inode)
-    this.#fids.set(id, { inode, appends: false })
+    this.#fids.set(id, { inode })
   }
 
-  move(id: number, inode: Inode): void {
-    const fid = this.get(id)
+  move(fid: Fid, inode: Inode): void {
     this.#volume.hold(inode)
     this.#volume.release(fid.inode)
     fid.inode = inode

@@ -76,7 +76,7 @@ export class Session {
         return this.#open(request.u32(), request.u32(), reply)
       case T.lcreate: {
         const [id, name, flags, mode] = [request.u32(), request.string(), request.u32(), request.u32()]
-        fids.move(id, volume.make(fids.directory(id), name, S_IFREG | (mode & PERMISSIONS)))
+        fids.move(fids.get(id), volume.make(fids.directory(id), name, S_IFREG | (mode & PERMISSIONS)))
         return this.#open(id, flags & ~OPEN.truncate, reply)
       }
       case T.mkdir:
@@ -125,7 +125,7 @@ export class Session {
       case T.write: {
         const [fid, offset, data] = [fids.get(request.u32()), request.u64(), request.bytes(request.u32())]
         // The guest computes an append's offset from a size that another writer may have changed since.
-        volume.write(fid.inode, fid.appends ? fid.inode.size : offset, data)
+        volume.write(fid.inode, fid.opened === 'to append' ? fid.inode.size : offset, data)
         return reply.u32(data.length)
       }
       case T.readdir:
@@ -170,7 +170,7 @@ export class Session {
     for (let next; walked.length < count && (next = step(inode, request.string()));)
       walked.push((inode = next))
     if (walked.length === count) {
-      if (newId === id) this.#fids.move(id, inode)
+      if (newId === id) this.#fids.move(this.#fids.get(id), inode)
       else this.#fids.add(newId, inode)
     } else if (walked.length === 0) {
       fail(inode instanceof Directory ? 'ENOENT' : 'ENOTDIR')
@@ -182,7 +182,7 @@ export class Session {
   #open(id: number, flags: number, reply: Writer): void {
     const fid = this.#fids.get(id)
     if (flags & OPEN.truncate) this.#volume.setAttributes(fid.inode, { size: 0 })
-    fid.appends = (flags & OPEN.append) !== 0
+    fid.opened = flags & OPEN.append ? 'to append' : 'in place'
     writeQid(reply, fid.inode).u32(0)
   }
 

@@ -26,6 +26,8 @@ export class Inode implements Attributes {
   names = 0
   /** How many 9p fids hold it. It outlives its last name until they are gone. */
   holds = 0
+  /** The file that a file tool renamed over this one's last name. It is not stored. */
+  replacedBy: Inode | undefined
 
   constructor(ino: number, mode: number) {
     this.ino = ino

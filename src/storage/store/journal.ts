@@ -78,6 +78,8 @@ export class Journal {
         // Zeros, since extending by truncation would leave a hole that holds no place on the disk.
         if (file.size < needed) file.write(file.size, new Uint8Array(needed + step - file.size))
       }
+      // No append flushes the spare file.
+      this.#spare.flush()
     } finally {
       this.#measure()
     }
