@@ -15,7 +15,9 @@ import type { Store } from './store/store.ts'
 import { type Change, HOME_INO, inodeChange, WORKSPACES_INO } from './store/tree.ts'
 
 export const MAX_FILE_SIZE = 2 ** 40
-export const MAX_ENTRIES = 2_000_000
+/** The index is held in memory, so without these two a guest could make a volume too large to open. */
+export const MAX_ENTRIES = 1_000_000
+const MAX_TEXT_BYTES = 2 ** 26
 
 export function asDirectory(inode: Inode): Directory {
   return inode instanceof Directory ? inode : fail('ENOTDIR')
@@ -108,6 +110,7 @@ export class Volume {
     if (replaced instanceof Directory && isWithin(from, replaced)) fail('ENOTEMPTY')
     if (replaced === inode) return
     if (replaced) checkRemovable(replaced, inode instanceof Directory)
+    else if (newName.length > name.length) this.#checkTextRoom()
     const changes: Change[] = [
       ['unlink', from.ino, name],
       ['link', to.ino, newName, inode.ino],
@@ -169,6 +172,11 @@ export class Volume {
     if (lookup(directory, name)) fail('EEXIST')
     if (directory.names === 0) fail('ENOENT')
     if (this.store.tree.entryCount >= MAX_ENTRIES) fail('ENOSPC', `the volume holds ${MAX_ENTRIES} names`)
+    this.#checkTextRoom()
+  }
+
+  #checkTextRoom(): void {
+    if (this.store.tree.textBytes >= MAX_TEXT_BYTES) fail('ENOSPC', 'names and symlink targets take 64 MiB')
   }
 
   /** The clock ticks in milliseconds; nanoseconds count the changes within a tick, to keep their order. */

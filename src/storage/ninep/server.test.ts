@@ -227,3 +227,13 @@ test('any messages get one well-formed reply each, spare the home and leave a vo
     { seed: 1, numRuns: 150 },
   )
 })
+
+test('a guest cannot grow the index without bound, and deleting makes room', () => {
+  const { guest } = rig()
+  const symlink = (index: number) => guest.call(T.symlink, ROOT, `${index}`, 'x'.repeat(4095), 0)
+  expect(() => {
+    for (let index = 0; index < 20_000; index++) symlink(index)
+  }).toThrow('ENOSPC')
+  for (const name of ['0', '1']) guest.call(T.unlinkat, ROOT, name, 0)
+  expect(() => symlink(0)).not.toThrow()
+})

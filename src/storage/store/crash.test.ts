@@ -9,8 +9,12 @@ type Rig = ReturnType<typeof rig>
 
 const operation = fc.record({
   kind: fc.constantFrom(
-    ...['create', 'create', 'write', 'write', 'write', 'append', 'truncate', 'remove', 'rename', 'link'],
-    ...['mkdir', 'sync', 'sync', 'compact', 'hold', 'write held', 'release'],
+    ...'create create write write write append truncate remove rename link mkdir sync sync compact'.split(
+      ' ',
+    ),
+    'hold',
+    'write held',
+    'release',
   ),
   path: fc.constantFrom('a', 'b', 'c', 'a/b'),
   other: fc.constantFrom('a', 'b', 'c', 'a/b'),

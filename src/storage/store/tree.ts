@@ -25,6 +25,8 @@ export class Tree {
   /** Numbers are never used twice: the guest and dsh both take a number to mean one file. */
   nextIno = HOME_INO + 1
   entryCount = 0
+  /** The length of all names and symlink targets. */
+  textBytes = 0
   /** Told of each block that a file lets go. */
   onRelease: (block: number) => void = () => {}
 
@@ -42,6 +44,7 @@ export class Tree {
       }
       case 'target':
         this.get(change[1], Symlink).target = change[2]
+        this.textBytes += change[2].length
         return
       case 'blocks': {
         const [, ino, index, block, count] = change
@@ -56,15 +59,16 @@ export class Tree {
       case 'link': {
         const directory = this.get(change[1], Directory)
         const inode = this.inodes.get(change[3]) ?? damaged(`inode ${change[3]} is missing`)
-        this.#count(directory, directory.entries.get(change[2]), -1)
-        this.#count(directory, inode, 1)
-        directory.entries.set(change[2], inode)
+        const name = change[2]
+        this.#count(directory, name, -1)
+        directory.entries.set(name, inode)
+        this.#count(directory, name, 1)
         if (inode instanceof Directory) inode.parent = directory
         return
       }
       case 'unlink': {
         const directory = this.get(change[1], Directory)
-        this.#count(directory, directory.entries.get(change[2]), -1)
+        this.#count(directory, change[2], -1)
         directory.entries.delete(change[2])
         return
       }
@@ -85,6 +89,7 @@ export class Tree {
   collect(inode: Inode): void {
     if (inode.names > 0 || inode.holds > 0) return
     if (inode instanceof RegularFile) this.#cut(inode, 0)
+    if (inode instanceof Symlink) this.textBytes -= inode.target.length
     this.inodes.delete(inode.ino)
   }
 
@@ -110,10 +115,13 @@ export class Tree {
     return inode
   }
 
-  #count(directory: Directory, inode: Inode | undefined, step: 1 | -1): void {
+  /** Counts an entry in or out, if it exists. */
+  #count(directory: Directory, name: ByteString, step: 1 | -1): void {
+    const inode = directory.entries.get(name)
     if (!inode) return
     inode.names += step
     this.entryCount += step
+    this.textBytes += step * name.length
     if (inode instanceof Directory) directory.subdirectories += step
   }
 
