@@ -65,6 +65,21 @@ test('a rate limit backs off from 10 s, doubling, and gives up after five retrie
   expect(dsh.events('llm/retry').map(({ data }) => data.delayMs / 1000)).toEqual([10, 20, 40, 80, 160])
   expect(end).toMatchObject({ error: { code: 'RATE_LIMIT' } })
   expect(chat.sends).toHaveLength(6)
+  expect(dsh.streamedText().match(/too frequent/g)).toHaveLength(1)
+})
+
+test("a failure after a retry is streamed as text too, since dsh's client then hides the error", async () => {
+  const chat = new FakeChat([
+    rateLimit,
+    refusal({ kind: 'muted', detail: '![a](b)' }),
+    refusal({ kind: 'captcha' }),
+  ])
+  const { dsh, end } = await sayWithoutWaiting(chat)
+  await dsh.say('Again')
+
+  expect(end).toMatchObject({ error: { code: 'MUTED' } })
+  expect(dsh.streamedText()).toMatch(/^DeepSeek has muted this account\. .* \(!\\\[a\\\]\(b\)\)$/)
+  expect(dsh.events('assistant/message')).toEqual([])
 })
 
 test('a retry sends the withdrawn results again, and runs no call twice', async () => {

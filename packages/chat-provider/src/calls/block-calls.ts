@@ -20,6 +20,8 @@ export function meansCall(name: string | undefined, tools: Toolbox, dialect: Cal
 export function readBlockCalls(source: Source, fence: string, tools: Toolbox, dialect: CallDialect): Call[] {
   const envelopes = readEnvelopes(source, fence.length)
   if (!envelopes.some((envelope) => isCall(envelope, tools, dialect))) return []
+  // Where the fence is not taught, one in the middle of an answer is being shown and not used.
+  if (dialect !== 'fence' && source.peek(/\s*`{3,}\s+[^\s`<]/y) && !/^\s*```/.test(source.text)) return []
   if (fence && !source.take(/\s*(?:`{3,}|~{3,}|`*\s*$)/y)) {
     throw new CallError('malformed', "a call's code block holds more than its JSON")
   }

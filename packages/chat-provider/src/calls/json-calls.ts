@@ -37,7 +37,7 @@ export function readJson(source: Source, fenceLength = 0): { value: unknown; inn
     throw new CallError('malformed', 'a call is split over two code blocks')
   }
   source.take(/[\s}\]]{0,40}[}\]]/y)
-  if (source.peek(/[^\s<`{]{0,40}"|\s*(?:["“]|,\s*["“])/y)) {
+  if (source.peek(/[^\n<`{]{0,200}"|\s*(?:["“]|,\s*["“])/y)) {
     throw new CallError('ambiguous', "a call's JSON goes on after its closing brace")
   }
   return { value, innerKeys: reader.innerKeys }

@@ -1,7 +1,7 @@
 import { type Call, CallError, quoted, setOnce, truncated } from './call.ts'
 import { parseJson } from './json.ts'
 import type { Source } from './source.ts'
-import { isCutTag, nextTag, type Tag, tagAt } from './tags.ts'
+import { nextTag, type Tag, tagAt } from './tags.ts'
 import type { Toolbox } from './toolbox.ts'
 
 const unclearEnd = () => new CallError('ambiguous', 'a value holds call markers, so its end is unclear')
@@ -11,18 +11,34 @@ export function readParameters(source: Source, tool: string, tools: Toolbox): Ca
   const members = new Map<string, unknown>()
   for (;;) {
     source.skipSpace()
-    if (source.done || isCutTag(source.text, source.at)) throw truncated()
     const tag = tagAt(source.text, source.at)
-    if (!tag && members.size === 0)
-      throw new CallError('malformed', 'a call holds text outside its parameters')
-    if (!tag || (tag.kind === 'parameter-end' && !tag.nameless)) throw unclearEnd()
-    if (tag.kind !== 'parameter') return tools.check({ name: tool, arguments: Object.fromEntries(members) })
+    if (tag?.kind !== 'parameter') {
+      if (hasStrayCloser(source)) throw unclearEnd()
+      if (tag) return tools.check({ name: tool, arguments: Object.fromEntries(members) })
+      throw nextTag(source.text, source.at)
+        ? new CallError('malformed', 'a call holds text outside its parameters')
+        : truncated()
+    }
     if (!tag.name) throw new CallError('malformed', 'a parameter has no name')
 
     source.at = tag.end
     const text = readCdata(source) ?? readRaw(source, tag)
     setOnce(members, tag.name, valueOf(text, tag, tools.parameter(tool, tag.name)?.type))
   }
+}
+
+/** Whether a value is closed again before another starts: then the earlier closer may have been content. */
+function hasStrayCloser({ text, at }: Source): boolean {
+  let gapStart = at
+  let textBetween = false
+  for (let next = nextTag(text, at); next; next = nextTag(text, gapStart)) {
+    const [tag, start] = next
+    textBetween ||= text.slice(gapStart, start).trim() !== ''
+    if (tag.kind === 'parameter-end' && (textBetween || !tag.nameless)) return true
+    if (tag.kind !== 'close' && tag.kind !== 'parameter-end') return false
+    gapStart = tag.end
+  }
+  return false
 }
 
 function readCdata(source: Source): string | undefined {

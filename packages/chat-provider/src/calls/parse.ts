@@ -1,11 +1,12 @@
 import type { CallDialect } from '../../../../src/sites/site-models.ts'
 import { meansCall, readBlockCalls } from './block-calls.ts'
 import { type Call, CallError, truncated } from './call.ts'
+import { inventedResultAt } from './cues.ts'
 import { glance } from './json-calls.ts'
 import { Scanner, type Suspect } from './scanner.ts'
 import { Source } from './source.ts'
 import { readTaggedCalls, skipClosers } from './tagged-calls.ts'
-import { nextTag, tagAt } from './tags.ts'
+import { nextTag } from './tags.ts'
 import type { Toolbox } from './toolbox.ts'
 
 export interface Reply {
@@ -14,12 +15,11 @@ export interface Reply {
   text: string
 }
 
-/** After a call, a line that starts like this reports a result that the model cannot have seen. */
-const INVENTED_RESULT =
-  /^[ \t>*#[(【]{0,8}(?:(?:(?:the )?(?:tool|command|function)[ _])?(?:result|output|response|observation)s?(?: (?:is|was))?|user|(?:工具|命令)?(?:执行|运行|调用|返回)?(?:结果|输出|返回)(?:如下|是|为)?)[*\])】]{0,3}(?: ?[:：]|$)|^ {0,3}(?:```|~~~|\{)/im
-
 /** The end of a call's JSON and its closer, in a reply that opened neither. */
 const ORPHAN_END = /\}\s{0,20}\}\s{0,20}(```|<\/tool_call>)$/
+
+/** The true end of a string that was taken to end earlier. */
+const STRING_TAIL = /"\s{0,20}\}[\s}]{0,20}(?:<\/|$)/
 
 const headless = () => new CallError('malformed', 'the start of a call is missing')
 
@@ -35,16 +35,19 @@ export function parseAnswer(answer: string, tools: Toolbox, dialect: CallDialect
   for (;;) {
     const suspect = scanner.next()
     const prose = answer.slice(proseStart, scanner.at)
-    const invented = calls.length > 0 ? INVENTED_RESULT.exec(prose) : null
-    if (calls.length > 0 && (invented || suspect?.kind === 'result')) {
-      return { calls, text: (text + prose.slice(0, invented?.index)).trim() }
+    if (calls.length > 0) {
+      const invented = inventedResultAt(prose)
+      const kept = prose.slice(0, invented)
+      if (STRING_TAIL.test(kept))
+        throw new CallError('ambiguous', "a call's JSON goes on after its closing brace")
+      if (invented !== undefined || suspect?.kind === 'result') return { calls, text: (text + kept).trim() }
     }
     text += prose
     proseStart = scanner.at
     if (!suspect) break
 
     const source = new Source(answer, scanner.at)
-    const found = readSuspect(source, suspect, tools, dialect, calls.length > 0)
+    const found = readSuspect(source, suspect, tools, dialect)
     for (const call of found) calls.push(call)
     if (found.length > 0) {
       skipClosers(source)
@@ -56,30 +59,34 @@ export function parseAnswer(answer: string, tools: Toolbox, dialect: CallDialect
   }
 
   text = text.trim()
-  const orphan = calls.length === 0 && ORPHAN_END.exec(text.slice(-60))?.[1]
-  if (orphan && (orphan === '```' ? scanner.fence : !text.includes('<tool_call>'))) throw headless()
+  checkEnding(text, scanner.fence !== '', dialect)
   return { calls, text }
 }
 
+/** Prose may still end like a call whose start was lost, or like the start of one. */
+function checkEnding(text: string, inCodeBlock: boolean, dialect: CallDialect): void {
+  const tail = text.slice(-60)
+  const closer = ORPHAN_END.exec(tail)?.[1]
+  if (closer && (closer === '```' ? inCodeBlock : !text.includes('<tool_call>'))) throw headless()
+  if (!inCodeBlock) return
+  if (dialect === 'fence' && tail.endsWith('```json')) throw truncated()
+  if (endsWithClosingTag(tail))
+    throw new CallError('ambiguous', 'a call stands in a code block that is never closed')
+}
+
 /** Moves `source` past the suspect, and gives the calls in it: none if it was prose after all. */
-function readSuspect(
-  source: Source,
-  suspect: Suspect,
-  tools: Toolbox,
-  dialect: CallDialect,
-  afterCall: boolean,
-): Call[] {
+function readSuspect(source: Source, suspect: Suspect, tools: Toolbox, dialect: CallDialect): Call[] {
   if (suspect.kind === 'headless') throw headless()
   if (suspect.kind === 'result') throw new CallError('malformed', 'the reply makes up the result of a tool')
-  if (afterCall && tagAt(source.text, source.at)?.kind === 'parameter-end') {
-    throw new CallError('ambiguous', 'a value goes on after the end of its call')
-  }
   try {
     if (suspect.kind !== 'json') return readTaggedCalls(source, tools)
     source.at = suspect.start
     return readJsonSuspect(source, suspect.head, suspect.fence, tools, dialect)
   } catch (error) {
-    if (error instanceof CallError && error.kind === 'truncated' && endsWithCloser(source.text)) {
+    // If the model finished writing, what is left open is a mistake and not a cut.
+    const tail = source.text.trimEnd().slice(-60)
+    const finished = endsWithClosingTag(tail) || (suspect.kind === 'json' && tail.endsWith('\n```'))
+    if (error instanceof CallError && error.kind === 'truncated' && finished) {
       throw new CallError('malformed', 'a string or a bracket in a call is not closed')
     }
     throw error
@@ -112,14 +119,13 @@ function readJsonSuspect(
     return readBlockCalls(source, fence, tools, dialect)
   } catch (error) {
     // Data with a tool's name and no arguments, such as a package.json with comments, need not be valid.
-    if (!(error instanceof CallError) || hasArguments || error.kind !== 'malformed') throw error
+    if (!(error instanceof CallError) || hasArguments || (reachesEnd && error.kind === 'truncated'))
+      throw error
     return []
   }
 }
 
-/** Whether the model finished writing: then what is left open is a mistake, and not a cut. */
-function endsWithCloser(answer: string): boolean {
-  const tail = answer.trimEnd().slice(-60)
+function endsWithClosingTag(tail: string): boolean {
   const last = nextTag(tail, tail.lastIndexOf('<'))?.[0]
-  return tail.endsWith('\n```') || (last?.kind === 'close' && last.end === tail.length)
+  return last?.kind === 'close' && last.end === tail.length
 }

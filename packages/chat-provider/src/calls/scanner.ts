@@ -1,3 +1,4 @@
+import { introducesExample } from './cues.ts'
 import { CALL_KEY } from './json-calls.ts'
 import { matchAt } from './source.ts'
 import { isCutTag, MAX_TAG_LENGTH, type Tag, tagAt } from './tags.ts'
@@ -20,17 +21,6 @@ const BARE_JSON = /(?:\[\s{0,20})?\{\s{0,20}["“']\w{1,40}["”'] ?[:：]/y
 const BARE_JSON_START = /(?:\[\s{0,20})?(?:\{\s{0,20}(?:["“']\w{0,40}["”']? ?)?)?$/y
 const XML_CALL_BODY = /\s{0,40}(?:[<{[`]|[\w.-]{1,100}(?:\n| {0,40}[<{]|$)|$)/y
 const HEADLESS_STARTS = ['"name":', 'name":', '"arguments":', 'arguments":']
-
-/** A lead-in that presents what follows as an example. It is narrow: a real call taken for one ends the turn. */
-const EXAMPLE_LEAD = new RegExp(
-  `(?:${[
-    String.raw`\b(?:for example|for instance|e\.g\.|(?:an|as an|this) example(?: call)?|(?<![\w] )example(?: call)?)`,
-    String.raw`\b(?:example of|(?:call|format|syntax|template)s?\b[^.\n]{0,60}\b(?:looks? like|is written|are written)|would look like)[^\n]{0,80}`,
-    String.raw`\b(?:do not|don't|won't|will not|not going to) (?:run|execute) (?:it|this)\b[^\n]{0,60}`,
-    String.raw`例如|比如|举例|举个例子|(?:示例|调用格式|的格式)(?:如下|是|为|是这样的)?|(?:仅供参考|不[要会]执行)[^\n]{0,30}`,
-  ].join('|')})[)）*]{0,3}[:：]\\**$`,
-  'i',
-)
 
 const MORE = Symbol('more text is needed')
 /** Where prose goes on, or why it does not. */
@@ -197,16 +187,11 @@ export class Scanner {
     return end >= 0 ? end : this.complete ? this.text.length : MORE
   }
 
-  #behind(): string {
-    return this.text.slice(Math.max(0, this.at - LOOK_BEHIND), this.at)
-  }
-
   #startsLine(): boolean {
     return matchAt(/(?<=^[ \t]{0,40})/my, this.text, this.at) !== null
   }
 
   #isExample(): boolean {
-    const lead = this.#behind().trimEnd()
-    return /[:：*]/.test(lead.slice(-1)) && EXAMPLE_LEAD.test(lead)
+    return introducesExample(this.text.slice(Math.max(0, this.at - LOOK_BEHIND), this.at))
   }
 }

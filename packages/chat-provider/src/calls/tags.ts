@@ -29,7 +29,7 @@ const TOKEN_KINDS: [RegExp, Tag['kind']][] = [
   [/^tool_(output|result|response)|^(observation|user|assistant|im_start)$/, 'result'],
   [/^tool_(sep|call_argument_begin)$/, 'separator'],
   [/^tool_calls?(_section)?_(begin|start)$/, 'open'],
-  [/^tool_.*end$|^(end_of_sentence|im_end)$/, 'close'],
+  [/^tool_|^(end_of_sentence|im_end)$/, 'close'],
 ]
 const WRAPPER = /^((tool|function)_?)?calls?$|^tool_use$/
 const RESULT = /^((tool|function)_(result|response|output)s?|observation|dsh:\w+)$/

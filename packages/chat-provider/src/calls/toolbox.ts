@@ -26,7 +26,7 @@ export class Toolbox {
   #missing(call: Call): string[] {
     const required = this.#parameters.get(call.name)?.required
     return Array.isArray(required)
-      ? required.filter((key: string) => !Object.hasOwn(call.arguments, key))
+      ? required.filter((key: string) => isAbsent(call.arguments[key], this.parameter(call.name, key)))
       : []
   }
 
@@ -60,3 +60,6 @@ export class Toolbox {
       : call.arguments
   }
 }
+
+const isAbsent = (value: unknown, schema: Record<string, unknown> | undefined) =>
+  value === undefined || (value === null && schema?.type === 'string')

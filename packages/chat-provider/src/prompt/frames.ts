@@ -4,7 +4,7 @@ import { isRecord } from '../calls/call.ts'
 export type Speaker = 'system' | 'tools' | 'user' | 'context' | 'result' | 'assistant' | 'note'
 
 /** What follows `<` in one of our frames, in a model's special tokens, and in the tags of calls and results. */
-const MARKER = String.raw`(?=[\s/]{0,3}(?:dsh:|｜|\|{1,2} ?/?[\w▁]{1,40}\||\|{1,2} ?DSML|(?:tool|function)_(?:call|result|response|output)))`
+const MARKER = String.raw`(?=[\s/]{0,3}(?:dsh:|\|?｜|\|{1,2} ?/?(?:DSML|[\w▁][\w▁ /]{0,40}[|｜>])|(?:tool|function)_(?:call|result|response|output)))`
 const LIVE = new RegExp(`<(·*)${MARKER}`, 'gi')
 const DEFUSED = new RegExp(`<·(·*)${MARKER}`, 'gi')
 
