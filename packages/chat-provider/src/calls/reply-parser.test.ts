@@ -60,7 +60,7 @@ test('a call in a code block that is never closed is asked for again', () => {
 
 describe('properties', () => {
   const scraps = [
-    ...'`<>{}[]"\\~|\n\n\r ',
+    ...'`<>{}[]"\\~|\n\n\r '.split(''),
     '```',
     '```json\n',
     '\n```\n',

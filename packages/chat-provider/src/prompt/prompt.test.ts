@@ -46,7 +46,7 @@ test('a tool outline keeps nesting, choices and keywords that it has no short fo
 
 test('defused text holds no frame or special token, and is restored exactly', () => {
   const scraps = [
-    ...'<</>·｜| ',
+    ...'<</>·｜| '.split(''),
     'dsh:user',
     'DSML',
     'tool▁sep',
