@@ -54,6 +54,8 @@ export class Delivery {
   }
 
   dispose(): void {
+    // A reply that nobody reads would overlap the next one.
+    if (this.#response?.signal.aborted === false) find(this.#site.parts.stop)?.click()
     this.#allowed.abort()
     this.#response?.abort()
     this.#listening.abort()

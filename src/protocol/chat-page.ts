@@ -43,4 +43,6 @@ const pageReport = z.discriminatedUnion('type', [
 
 export type PageReport = z.infer<typeof pageReport>
 
+export type PageView = Extract<PageReport, { type: 'view' }>
+
 export const pageMessage = z.object({ id: z.string(), report: pageReport })

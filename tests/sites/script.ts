@@ -12,6 +12,8 @@ export interface Send {
   replyId: number
   thinking: boolean
   search: boolean
+  /** The page was hidden when it made the request. */
+  hidden: boolean
   /** Another reply was still being generated when it arrived. */
   overlapped: boolean
   /** The page's stop control ended its reply. */

@@ -263,6 +263,13 @@ describe('every wait ends in a named fault', () => {
     expect(wasShown()).toBe(kind === 'logged_out' || kind === 'captcha')
   })
 
+  test('a challenge that is still there is not reloaded away', async () => {
+    await ask(responding(RATE_LIMIT))
+    view = { ...view, hasChallenge: true }
+    expect((await ask()).fault?.kind).toBe('captcha')
+    expect(pages).toHaveLength(1)
+  })
+
   test('a service worker that never answers', async () => {
     runtime.sendMessage.mockImplementation(() => new Promise(() => {}))
     expect((await ask()).fault?.kind).toBe('tab_lost')

@@ -1,5 +1,5 @@
 import { browser, type Browser } from 'wxt/browser'
-import { CHAT_PAGE_PORT } from '../../protocol/chat-page.ts'
+import { CHAT_PAGE_PORT, type PageView } from '../../protocol/chat-page.ts'
 import type { ChatFault, SiteId } from '../../protocol/chat.ts'
 import type { AgentTab, TabAnswer, TabRequest } from '../../protocol/tabs.ts'
 import { SITES } from '../../sites/index.ts'
@@ -46,7 +46,10 @@ export class SiteTab {
 
   /** Brings the tab to `path`, ready to be typed into. Gives up early, with no fault, when `signal` aborts. */
   async open(path: string, signal: AbortSignal): Promise<ChatFault | undefined> {
-    if (this.#isClean && this.link.isConnected && (await this.#isAt(path))) return undefined
+    const view = await this.#look()
+    // Reloading might make the challenge go away, and that is for the user to do.
+    if (view?.hasChallenge) return { kind: 'captcha' }
+    if (this.#isClean && view?.path === path && view.hasComposer) return undefined
     this.#isClean = false
     this.link.detach()
     this.link.begin()
@@ -77,13 +80,15 @@ export class SiteTab {
     this.link.attach(port)
   }
 
-  async #isAt(path: string): Promise<boolean> {
+  /** Undefined when there is no page, or it does not answer. */
+  async #look(): Promise<PageView | undefined> {
+    if (!this.link.isConnected) return undefined
     this.link.begin()
     this.link.post({ type: 'look' })
     for await (const event of this.link.events(after(WAITS.openPage))) {
-      return event.type === 'view' && event.path === path && event.hasComposer
+      return event.type === 'view' ? event : undefined
     }
-    return false
+    return undefined
   }
 
   async #load(path: string): Promise<ChatFault | undefined> {

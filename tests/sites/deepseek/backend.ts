@@ -10,6 +10,8 @@ export interface ApiBody {
   prompt: string
   thinking_enabled: boolean
   search_enabled: boolean
+  /** The stand-in's own field. */
+  page_hidden: boolean
 }
 
 const MUTE_SECONDS = 24 * 60 * 60
@@ -107,6 +109,7 @@ export class Backend {
       replyId: conversation.messages.length + 2,
       thinking: body.thinking_enabled,
       search: body.search_enabled,
+      hidden: body.page_hidden,
       overlapped: this.#generating.size > 0,
       stopped: false,
     }

@@ -70,6 +70,7 @@ export function Chat(): ReactNode {
       ref_file_ids: [],
       action: null,
       preempt: false,
+      page_hidden: document.hidden,
     }
     const view = new StreamView()
     const show = (stream: string): void => {
