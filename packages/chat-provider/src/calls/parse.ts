@@ -1,8 +1,7 @@
 import type { CallDialect } from '../../../../src/sites/site-models.ts'
-import { meansCall, readBlockCalls } from './block-calls.ts'
+import { readBlockCalls } from './block-calls.ts'
 import { type Call, CallError, truncated } from './call.ts'
 import { inventedResultAt } from './cues.ts'
-import { glance } from './json-calls.ts'
 import { Scanner, type Suspect } from './scanner.ts'
 import { Source } from './source.ts'
 import { readTaggedCalls, skipClosers } from './tagged-calls.ts'
@@ -79,9 +78,9 @@ function readSuspect(source: Source, suspect: Suspect, tools: Toolbox, dialect: 
   if (suspect.kind === 'headless') throw headless()
   if (suspect.kind === 'result') throw new CallError('malformed', 'the reply makes up the result of a tool')
   try {
-    if (suspect.kind !== 'json') return readTaggedCalls(source, tools)
-    source.at = suspect.start
-    return readJsonSuspect(source, suspect.head, suspect.fence, tools, dialect)
+    return suspect.kind === 'json'
+      ? readBlockCalls(source, suspect, tools, dialect)
+      : readTaggedCalls(source, tools)
   } catch (error) {
     // If the model finished writing, what is left open is a mistake and not a cut.
     const tail = source.text.trimEnd().slice(-60)
@@ -90,38 +89,6 @@ function readSuspect(source: Source, suspect: Suspect, tools: Toolbox, dialect: 
       throw new CallError('malformed', 'a string or a bracket in a call is not closed')
     }
     throw error
-  }
-}
-
-function readJsonSuspect(
-  source: Source,
-  head: string,
-  fence: string,
-  tools: Toolbox,
-  dialect: CallDialect,
-): Call[] {
-  const start = source.at
-  const { name, hasArguments } = glance(head)
-  const reachesEnd = start + head.length === source.text.length
-  if (
-    reachesEnd &&
-    dialect === 'fence' &&
-    /^\{\s*(?:"\w*(?:"\s*(?::\s*(?:"[\w.-]*)?)?)?)?$/.test(head.trim())
-  ) {
-    throw truncated()
-  }
-  const namesTool = name !== undefined && tools.has(name)
-  if (!namesTool && !(hasArguments && meansCall(name, tools, dialect))) {
-    source.at = start + 1
-    return []
-  }
-  try {
-    return readBlockCalls(source, fence, tools, dialect)
-  } catch (error) {
-    // Data with a tool's name and no arguments, such as a package.json with comments, need not be valid.
-    if (!(error instanceof CallError) || hasArguments || (reachesEnd && error.kind === 'truncated'))
-      throw error
-    return []
   }
 }
 

@@ -3,11 +3,18 @@ import { CALL_KEY } from './json-calls.ts'
 import { matchAt } from './source.ts'
 import { isCutTag, MAX_TAG_LENGTH, type Tag, tagAt } from './tags.ts'
 
+/** JSON that may be a call. */
+export interface JsonSuspect {
+  kind: 'json'
+  start: number
+  /** As much of the JSON as was looked at. */
+  head: string
+  /** Empty for JSON that stands by itself. */
+  fence: string
+}
+
 /** A place where prose stops and a call may start. */
-export type Suspect =
-  | { kind: 'tag' | 'result' | 'headless' }
-  /** `head` is as much of the JSON as was looked at. `fence` is empty for JSON that stands by itself. */
-  | { kind: 'json'; start: number; head: string; fence: string }
+export type Suspect = { kind: 'tag' | 'result' | 'headless' } | JsonSuspect
 
 /** How much text before `at` the scanner looks at. */
 export const LOOK_BEHIND = 200
