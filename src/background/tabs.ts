@@ -8,8 +8,8 @@ import type { Site } from '../sites/site.ts'
 async function registerScripts(site: Site): Promise<void> {
   const common = { matches: [site.matches], runAt: 'document_start' as const }
   const scripts: Browser.scripting.RegisteredContentScript[] = [
-    { ...common, id: `${site.name}-hooks`, js: ['content-scripts/chat-hooks.js'], world: 'MAIN' },
-    { ...common, id: `${site.name}-driver`, js: ['content-scripts/chat-driver.js'] },
+    { ...common, id: `${site.name}-hooks`, js: ['chat-hooks.js'], world: 'MAIN' },
+    { ...common, id: `${site.name}-driver`, js: ['chat-driver.js'] },
   ]
   const registered = await browser.scripting.getRegisteredContentScripts()
   const missing = scripts.filter((script) => !registered.some(({ id }) => id === script.id))

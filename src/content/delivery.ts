@@ -1,9 +1,7 @@
-import type { Outgoing, PageReport } from '../protocol/chat-page.ts'
+import type { Outgoing, PageReport, Unsent } from '../protocol/chat-page.ts'
 import type { PageRequest, Site, Toggle } from '../sites/site.ts'
 import { find, findToggle, type, until } from './dom.ts'
 import { emit, on } from './signals.ts'
-
-type Unsent = Omit<Extract<PageReport, { type: 'unsent' }>, 'type'>
 
 /** A textarea turns CR and CRLF into LF, and a page may trim what it sends. */
 function normalised(text: string): string {
@@ -97,36 +95,41 @@ export class Delivery {
   #admit(key: number, url: string, body: string): boolean {
     if (URL.parse(url, location.href)?.pathname !== this.#site.paths.completion) return true
     const request = this.#site.readRequest(body)
-    const isOurs = request !== undefined && normalised(request.text) === this.#text
+    const isOurs = request !== undefined && this.#isOurs(request)
     const isStopped = this.#allowed.signal.aborted
-    // After our message, anything else is the user's own.
-    if (this.#request ? !isOurs || request.parent !== this.#request.parent : isStopped && !isOurs) return true
+    // Once our message has left or been dropped, any other is the user's own.
+    if (!isOurs && (this.#request || isStopped)) return true
     if (isStopped) return false
 
-    const { conversation } = this.#outgoing
-    if (!isOurs) {
+    if (!isOurs || !this.#site.paths.conversation.test(request.path)) {
       this.#giveUp({
         kind: 'page_changed',
-        detail: "The page's request does not hold the text that was typed.",
+        detail: "The page's request does not hold the typed text and a conversation.",
       })
-    } else if (!this.#site.paths.conversation.test(request.path)) {
-      this.#giveUp({ kind: 'page_changed', detail: "The page's request names no valid conversation." })
-    } else if (
-      request.parent !== (conversation?.lastReply ?? null) ||
-      (conversation && request.path !== conversation.path)
-    ) {
+      return false
+    }
+    if (!this.#followsLastReply(request)) {
       this.#giveUp({
         kind: 'conversation_lost',
         detail: "The conversation no longer ends in the agent's last reply.",
       })
-    } else {
-      this.#request = { ...request, key }
-      this.#response = new AbortController()
-      this.#report({ type: 'requested', path: request.path })
-      emit('follow', { key })
-      return true
+      return false
     }
-    return false
+    this.#request = { ...request, key }
+    this.#response = new AbortController()
+    this.#report({ type: 'requested', path: request.path })
+    emit('follow', { key })
+    return true
+  }
+
+  /** Our message, or the page's retry of it. */
+  #isOurs({ text, parent }: PageRequest): boolean {
+    return normalised(text) === this.#text && (!this.#request || parent === this.#request.parent)
+  }
+
+  #followsLastReply({ path, parent }: PageRequest): boolean {
+    const { conversation } = this.#outgoing
+    return conversation ? path === conversation.path && parent === conversation.lastReply : parent === null
   }
 
   #close(status: number): void {
@@ -134,7 +137,7 @@ export class Delivery {
     this.#report({ type: 'closed', status })
   }
 
-  #giveUp(reason: Unsent): void {
+  #giveUp(reason: Omit<Unsent, 'type'>): void {
     if (!this.#allowed.signal.aborted && !this.#request) this.#report({ type: 'unsent', ...reason })
     this.#allowed.abort()
   }

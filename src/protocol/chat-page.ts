@@ -1,5 +1,3 @@
-import { z } from 'zod'
-
 /** The name of the runtime port that a site's content script opens to the broker. */
 export const CHAT_PAGE_PORT = 'chat-page'
 
@@ -18,31 +16,27 @@ export type PageCommand =
   /** Drops the send if its request has not left, and otherwise stops the reply. */
   | { id: string; type: 'stop' }
 
-const path = z.string().max(2000)
+export interface PageView {
+  type: 'view'
+  path: string
+  hasComposer: boolean
+  hasMessages: boolean
+  hasChallenge: boolean
+}
 
-const pageReport = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('view'),
-    path,
-    hasComposer: z.boolean(),
-    hasMessages: z.boolean(),
-    hasChallenge: z.boolean(),
-  }),
-  /** The message has not left the page, and now never will. */
-  z.object({
-    type: z.literal('unsent'),
-    kind: z.enum(['page_changed', 'conversation_lost', 'too_long']),
-    detail: z.string().max(500),
-  }),
+/** The message has not left the page, and now never will. */
+export interface Unsent {
+  type: 'unsent'
+  kind: 'page_changed' | 'conversation_lost' | 'too_long'
+  detail: string
+}
+
+/** From the page to the broker, as `{ id, report }`. */
+export type PageReport =
+  | PageView
+  | Unsent
   /** The page's request left for the conversation at `path`. It comes again if the page retries. */
-  z.object({ type: z.literal('requested'), path }),
-  z.object({ type: z.literal('data'), text: z.string() }),
+  | { type: 'requested'; path: string }
+  | { type: 'data'; text: string }
   /** The response is over. `status` is 0 when the network failed or the page aborted it. */
-  z.object({ type: z.literal('closed'), status: z.int() }),
-])
-
-export type PageReport = z.infer<typeof pageReport>
-
-export type PageView = Extract<PageReport, { type: 'view' }>
-
-export const pageMessage = z.object({ id: z.string(), report: pageReport })
+  | { type: 'closed'; status: number }

@@ -1,6 +1,29 @@
 import type { Browser } from 'wxt/browser'
-import { pageMessage, type PageCommand, type PageReport } from '../../protocol/chat-page.ts'
+import { z } from 'zod'
+import type { PageCommand, PageReport } from '../../protocol/chat-page.ts'
 import { LOOK_MS, pause } from './waits.ts'
+
+const path = z.string().max(2000)
+
+const pageReport: z.ZodType<PageReport> = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('view'),
+    path,
+    hasComposer: z.boolean(),
+    hasMessages: z.boolean(),
+    hasChallenge: z.boolean(),
+  }),
+  z.object({
+    type: z.literal('unsent'),
+    kind: z.enum(['page_changed', 'conversation_lost', 'too_long']),
+    detail: z.string().max(500),
+  }),
+  z.object({ type: z.literal('requested'), path }),
+  z.object({ type: z.literal('data'), text: z.string() }),
+  z.object({ type: z.literal('closed'), status: z.int() }),
+])
+
+const pageMessage = z.object({ id: z.string(), report: pageReport })
 
 /** `gone`: the document was closed, reloaded or left. */
 export type PageEvent = PageReport | { type: 'gone' }
