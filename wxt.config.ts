@@ -1,6 +1,8 @@
 import { defineConfig } from 'wxt'
+import { ensureImage } from './container/build.ts'
 import { MANIFEST_KEY } from './extension/identity.ts'
 import { clientPackage } from './scripts/build/client.ts'
+import { copyOf } from './scripts/build/files.ts'
 import { hostFiles } from './scripts/build/host.ts'
 import { SITES } from './src/sites/index.ts'
 
@@ -53,7 +55,7 @@ export default defineConfig({
   }),
   hooks: {
     async 'build:publicAssets'(_wxt, files) {
-      files.push(...client.files, ...(await hostFiles()))
+      files.push(...client.files, ...(await hostFiles()), ...copyOf(await ensureImage(), 'machine'))
     },
   },
 })
