@@ -192,6 +192,7 @@ describe('pacing', () => {
   test.each([0, 5000])('a gap of %i ms is kept across threads, and nothing is added', async (gapMs) => {
     settings.gapMs = gapMs
     expect(await spacing(GOOD)).toBe(gapMs)
+    expect(pages).toHaveLength(2)
   })
 
   test('a rate limit holds off every thread', async () => {

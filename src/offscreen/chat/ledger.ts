@@ -20,9 +20,13 @@ export class Ledger {
     return this.#records.get('journal', [this.#site, thread])
   }
 
-  /** Undefined removes the thread's record. */
+  /**
+   * Undefined removes the thread's record. Only `uncertain` waits for the disk: a power cut that loses a later
+   * write leaves a record that is more cautious, and still true.
+   */
   async write(thread: string, record: JournalRecord | undefined): Promise<void> {
-    const { store, done } = this.#records.transaction('journal', 'readwrite', { durability: 'strict' })
+    const durability = record?.state === 'uncertain' ? 'strict' : 'relaxed'
+    const { store, done } = this.#records.transaction('journal', 'readwrite', { durability })
     await Promise.all([
       record ? store.put(record, [this.#site, thread]) : store.delete([this.#site, thread]),
       done,

@@ -33,7 +33,7 @@ export class SiteTab {
   #tab?: AgentTab
   /** Settles once the tab's id is known. Its page can call before that. */
   #loading: Promise<unknown> = Promise.resolve()
-  /** The page is as a complete reply left it. After anything else its state is unknown, and it is loaded anew. */
+  /** The page is as its load or a complete reply left it. After anything else its state is unknown, and it is loaded anew. */
   #isClean = false
 
   constructor(id: SiteId) {
@@ -55,7 +55,9 @@ export class SiteTab {
     this.link.begin()
     const loading = this.#load(path)
     this.#loading = loading
-    return (await loading) ?? this.#awaitPage(path, signal)
+    const fault = (await loading) ?? (await this.#awaitPage(path, signal))
+    this.#isClean = !fault && !signal.aborted
+    return fault
   }
 
   /** Notes where a send left the tab, and whether its reply was complete. */
