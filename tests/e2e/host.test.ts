@@ -1,7 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { call, edit, read, write } from '../support/calls.ts'
 import { openSidecar } from '../support/fixture.ts'
-import { until } from '../support/until.ts'
 
 let opened
 beforeAll(async () => {
@@ -22,10 +21,7 @@ async function turnUnder(agentPreset, ...replies) {
   const { sessionId } = await panel.call('session.create', { cwd: '/workspace/project', agentPreset })
   site.script(...replies, { text: 'Done.' })
   await panel.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text: 'Go.' }] })
-  await until('its turn to start', async () =>
-    (await panel.events(sessionId)).some((event) => event.type === 'turn/start'),
-  )
-  return (await panel.turn(1)).tools
+  return (await panel.turn(1, { sessionId })).tools
 }
 
 const step = (name, args) => ({ calls: [call(name, args)] })

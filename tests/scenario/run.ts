@@ -54,11 +54,10 @@ export async function runScenario(
   const panel = await sidecar.openPanel()
   await panel.turnOn(SITES[scenario.site].name, 0)
   const number = await panel.send(scenario.prompt)
-  const { reason, answer, tools } = await panel.turn(
-    number,
-    () => answerPrompts(panel, scenario.approve),
-    TURN_LIMIT_MS,
-  )
+  const { reason, answer, tools } = await panel.turn(number, {
+    meanwhile: () => answerPrompts(panel, scenario.approve),
+    timeoutMs: TURN_LIMIT_MS,
+  })
 
   const error = errorOf(reason)
   const sends = site.sends.map(({ conversation, text, atMs }) => ({ conversation, text, atMs }))

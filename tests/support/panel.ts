@@ -47,12 +47,21 @@ export class Panel {
     )
   }
 
-  /** The top-level session that was used last. */
-  async session(): Promise<{ sessionId: string; running: boolean }> {
-    type Item = { sessionId: string; running: boolean; parentSessionId?: string }
-    return until('a session', async () =>
-      (await this.call<{ items: Item[] }>('session.list')).items.find((item) => !item.parentSessionId),
-    )
+  /** A session's summary. Without an id, that of the session that the client shows. */
+  async session(id?: string): Promise<{ sessionId: string; running: boolean }> {
+    return until('a session', async () => {
+      const wanted =
+        id ?? (await this.client.locator('body').evaluate(() => localStorage.getItem('dsh.sessions.current')))
+      const { items } = await this.call<{ items: { sessionId: string; running: boolean }[] }>('session.list')
+      return items.find(({ sessionId }) => wanted?.includes(sessionId))
+    })
+  }
+
+  /** Picks a session in the sidebar by its title. */
+  async openSession(title: string): Promise<void> {
+    await this.client.getByRole('button', { name: 'Open sidebar' }).click()
+    await this.client.getByRole('treeitem').getByText(title).click()
+    await this.client.getByRole('button', { name: 'Collapse sidebar' }).click()
   }
 
   /** dsh's whole log of a session. */
@@ -73,11 +82,19 @@ export class Panel {
   }
 
   /** Waits for a turn to end. `meanwhile` is called over and over until it has. */
-  async turn(number: number, meanwhile?: () => Promise<void>, timeoutMs = 200_000): Promise<Turn> {
+  async turn(
+    number: number,
+    {
+      sessionId,
+      meanwhile,
+      timeoutMs = 200_000,
+    }: { sessionId?: string; meanwhile?: () => Promise<void>; timeoutMs?: number } = {},
+  ): Promise<Turn> {
+    const id = sessionId ?? (await this.session()).sessionId
     const ended = async () => {
       await meanwhile?.()
       // The log can be long, so it is read only once the session is at rest.
-      return !(await this.session()).running && summarise(await this.events(), number)
+      return !(await this.session(id)).running && summarise(await this.events(id), number)
     }
     return until(`turn ${number} to end`, ended, timeoutMs)
   }
