@@ -28,20 +28,24 @@ function install(): void {
   })
 }
 
-/** Branded Chrome ignores `--load-extension`, and a snap cannot see a test's profile in the temporary folder. */
-const suitsTests = (path: string): boolean =>
-  path === chromium.executablePath() ||
-  path === process.env.CHROME_PATH ||
-  (/chromium(?!-browser)/i.test(path) && !path.startsWith('/snap/'))
+/** Chromium and Chrome for Testing obey `--load-extension`. Branded Chrome ignores it. */
+export function obeysLoadExtension(path: string): boolean {
+  return /chromium|for.testing/i.test(path)
+}
 
-/** The path of a browser, which is installed if there is none. */
-export async function findBrowser(purpose: 'tests' | 'use' = 'tests'): Promise<string> {
-  const find = (): string | undefined => installed().find((path) => purpose === 'use' || suitsTests(path))
-  let path = find()
-  if (!path) {
-    install()
-    path = find()
+/** A snap, which is what Ubuntu's `chromium-browser` starts, cannot see a profile in the temporary folder. */
+const suitsTests = (path: string): boolean =>
+  obeysLoadExtension(path) && !/^\/snap\/|chromium-browser$/.test(path)
+
+/** The path of a browser, which is installed if there is none. Any Chrome will do for use. */
+export function findBrowser(purpose: 'tests' | 'use' = 'tests'): string {
+  function find(): string | undefined {
+    const paths = installed()
+    if (process.env.CHROME_PATH) return paths[0]
+    return purpose === 'tests' ? paths.find(suitsTests) : (paths.find(obeysLoadExtension) ?? paths[0])
   }
+  if (!find()) install()
+  const path = find()
   if (!path) throw new Error('No Chrome or Chromium was found. Install one, or name it in CHROME_PATH.')
   return path
 }

@@ -1,21 +1,15 @@
 import { readFile } from 'node:fs/promises'
-import { resolve } from 'node:path'
 import { messageOf } from '../src/protocol/errors.ts'
 import { SITE_IDS, SITES } from '../src/sites/index.ts'
 import { wholeReply } from '../src/sites/whole-reply.ts'
-
-function refuse(message: string): never {
-  console.error(message)
-  process.exit(2)
-}
+import { callerPath, refuse } from './command-line.ts'
 
 const [name, file, ...extra] = process.argv.slice(2)
 if (!name || !file || extra.length > 0) refuse('Usage: npm run -s decode -- SITE FILE')
 const site = SITE_IDS.find((id) => id === name)
 if (!site) refuse(`There is no site "${name}". The sites are: ${SITE_IDS.join(', ')}.`)
 
-// npm runs a script in the project's root, and names the caller's folder in INIT_CWD.
-const text = await readFile(resolve(process.env.INIT_CWD ?? '', file))
+const text = await readFile(callerPath(file))
   .then((bytes) => new TextDecoder('utf-8', { fatal: true }).decode(bytes, { stream: true }))
   .catch((error: unknown) => refuse(`Cannot read ${file} as UTF-8 text: ${messageOf(error)}`))
 

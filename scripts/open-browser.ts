@@ -1,6 +1,6 @@
 import { launch, type LaunchedChrome } from 'chrome-launcher'
 import { mkdirSync } from 'node:fs'
-import { findBrowser } from './browser.ts'
+import { obeysLoadExtension } from './browser.ts'
 import { EXTENSION } from './paths.ts'
 
 /** Sends one DevTools command over the browser's pipe, where each message ends in a NUL, and awaits its reply. */
@@ -24,25 +24,34 @@ function command(chrome: LaunchedChrome, method: string, params: object): Promis
 }
 
 /**
- * Opens the user's browser on `profile` with the built extension. Branded Chrome ignores `--load-extension`, so
- * it is loaded as WXT's runner loads it: through DevTools, on a pipe that no other program can reach.
+ * Opens a browser on `profile` with the built extension. Branded Chrome gets it as from WXT's runner: through
+ * DevTools, on a pipe that no other program can reach. That way is kept for it alone, because Chrome then forgets
+ * the extension's site permissions at each exit.
  */
-export async function openBrowser(profile: string, flags: string[] = []): Promise<LaunchedChrome> {
+export async function openBrowser(
+  browser: string,
+  profile: string,
+  flags: string[] = [],
+): Promise<LaunchedChrome> {
+  const byFlag = obeysLoadExtension(browser)
   mkdirSync(profile, { recursive: true })
   const chrome = await launch({
-    chromePath: await findBrowser('use'),
+    chromePath: browser,
     userDataDir: profile,
     ignoreDefaultFlags: true,
     handleSIGINT: false,
     chromeFlags: [
       '--remote-debugging-pipe',
-      '--enable-unsafe-extension-debugging',
+      byFlag ? `--load-extension=${EXTENSION}` : '--enable-unsafe-extension-debugging',
       '--no-first-run',
       '--no-default-browser-check',
       ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
       ...flags,
     ],
   })
-  await command(chrome, 'Extensions.loadUnpacked', { path: EXTENSION })
+  // Either reply also shows that the browser has started.
+  await (byFlag
+    ? command(chrome, 'Browser.getVersion', {})
+    : command(chrome, 'Extensions.loadUnpacked', { path: EXTENSION }))
   return chrome
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
-import { hasDisplay } from './browser.ts'
+import { findBrowser, hasDisplay } from './browser.ts'
 import { ensureExtension } from './extension.ts'
 import { openBrowser } from './open-browser.ts'
 import { ROOT } from './paths.ts'
@@ -13,12 +13,12 @@ if (values.demo) {
   await runDemo({ headless: !hasDisplay })
 } else if (hasDisplay) {
   const profile = join(ROOT, '.profile')
-  const chrome = await openBrowser(profile)
+  const chrome = await openBrowser(findBrowser('use'), profile)
   console.log(
     `DSH Sidecar is loaded. Click its icon, under the toolbar's puzzle piece, to open the side panel.`,
   )
   console.log(`Your sessions, files and logins are kept in ${profile}`)
-  // The browser closes in good order when the pipe does.
+  // Should this process end first, its pipe closes, and the browser then quits in good order.
   chrome.process.once('exit', () => process.exit())
 } else {
   console.error('There is no display to open a browser on. `npm start -- --demo` runs without one.')

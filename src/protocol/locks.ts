@@ -2,11 +2,8 @@
 
 /** Takes a lock until this page or Worker ends, and resolves once it is held. */
 export function holdForLife(name: string): Promise<void> {
-  return new Promise((held) => {
-    void navigator.locks.request(name, () => {
-      held()
-      return new Promise<never>(() => {})
-    })
+  return new Promise((held, failed) => {
+    navigator.locks.request(name, () => new Promise<never>(() => held())).catch(failed)
   })
 }
 

@@ -1,16 +1,10 @@
+import { holdForLife } from '../protocol/locks.ts'
 import { FILE_NAMES, type Medium } from './store/medium.ts'
 
 const FOLDER = 'volume'
 const LOCK = 'storage-volume'
 const RETRY_MS = 20
 const RETRIES = 500
-
-/** Resolves once no other Worker has the volume, and keeps it for as long as this one lives. */
-function lockVolume(): Promise<void> {
-  return new Promise((granted, failed) => {
-    navigator.locks.request(LOCK, () => new Promise(() => granted())).catch(failed)
-  })
-}
 
 /** The browser frees a dead Worker's lock and its handles separately, and the lock can come first. */
 async function openWhenFree(file: FileSystemFileHandle): Promise<FileSystemSyncAccessHandle> {
@@ -26,7 +20,7 @@ async function openWhenFree(file: FileSystemFileHandle): Promise<FileSystemSyncA
 }
 
 export async function openOpfs(): Promise<Medium> {
-  await lockVolume()
+  await holdForLife(LOCK)
   const root = await navigator.storage.getDirectory()
   const folder = await root.getDirectoryHandle(FOLDER, { create: true })
   const handles = FILE_NAMES.map(async (name) => [

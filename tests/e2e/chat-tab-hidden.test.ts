@@ -19,7 +19,7 @@ async function launchPlain(site: StandIn): Promise<string> {
   const profile = createProfile([site])
   const flags = chromiumFlags({ extension: EXTENSION, sites: [site] })
   const browser = spawn(
-    await findBrowser(),
+    findBrowser(),
     [
       ...flags,
       '--headless',

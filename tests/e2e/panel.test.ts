@@ -121,7 +121,8 @@ test('an acknowledged write, the transcript and a setting outlive a killed brows
   await sidecar.restart('kill')
 
   const reopened = await sidecar.openPanel()
-  await reopened.openSession('Write a file, please.')
+  await reopened.openOldestSession()
+  await reopened.client.getByRole('button', { name: 'Open a.txt' }).waitFor()
   expect((await reopened.turn(1)).tools).toMatchObject([{ name: 'write', isError: false }])
   expect(JSON.stringify(await reopened.call('settings.describe'))).toContain('"timeoutMs":123456')
   site.script({ calls: [read('a.txt')] }, { text: 'Done.' })

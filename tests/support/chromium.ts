@@ -39,7 +39,7 @@ export function chromiumFlags({ extension, sites = [] }: Pick<LaunchOptions, 'ex
 /** Chromium under Playwright. Playwright makes every tab behave as if it were visible. */
 export async function launchChromium(options: LaunchOptions) {
   return chromium.launchPersistentContext(options.profile, {
-    executablePath: await findBrowser(),
+    executablePath: findBrowser(),
     headless: options.headless ?? true,
     viewport: null,
     locale: 'en-US',

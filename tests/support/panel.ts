@@ -57,10 +57,10 @@ export class Panel {
     })
   }
 
-  /** Picks a session in the sidebar by its title. */
-  async openSession(title: string): Promise<void> {
+  /** Picks the oldest session in the sidebar. */
+  async openOldestSession(): Promise<void> {
     await this.client.getByRole('button', { name: 'Open sidebar' }).click()
-    await this.client.getByRole('treeitem').getByText(title).click()
+    await this.client.getByRole('treeitem').last().click()
     await this.client.getByRole('button', { name: 'Collapse sidebar' }).click()
   }
 
