@@ -16,8 +16,8 @@ const KERNEL_ARGUMENTS = [
   'console=ttyS0 quiet',
   // The engine takes a reboot for a crash.
   'panic=-1 oops=panic reboot=k',
-  // The emulated CPU does not speculate, and these cost time on every system call.
-  'mitigations=off audit=0 apparmor=0 init_on_alloc=0',
+  // These cost time on every system call, and the emulated CPU does not speculate.
+  'mitigations=off audit=0 apparmor=0 init_on_alloc=0 randomize_kstack_offset=off',
   // Pages that are free are then zero, and stay out of the snapshot.
   'init_on_free=1',
   // A paused machine must not look broken to its kernel.

@@ -40,6 +40,8 @@ def enter(root: str, workspace: str, access: str) -> None:
     """Moves this process into new namespaces, whose root is the layered image with the workspace in it."""
     os.unshare(os.CLONE_NEWNS | os.CLONE_NEWNET | os.CLONE_NEWIPC)
     linux.enable_loopback()
+    # Shared memory would otherwise outlive a killed process, and keep that memory from every later command.
+    linux.write_setting("/proc/sys/kernel/shm_rmid_forced", "1")
     # The layer is hostile, but these three mount points are safe: no command can replace a mount point.
     linux.mount(root, _STAGE, flags=MS_BIND)
     # Read-only, since root needs no capability to write most of /proc/sys.

@@ -8,6 +8,7 @@ import os
 import shutil
 import socket
 import stat
+import time
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from typing import Literal
@@ -16,6 +17,8 @@ import cgroups
 import confinement
 import frames
 
+# Files are stamped with the time of the kernel's last tick, which comes every 4 ms.
+_TWO_TICKS_SECONDS = 0.008
 _EXISTING_FLAGS = {"keep": 0, "truncate": os.O_TRUNC, "refuse": os.O_EXCL}
 
 
@@ -35,11 +38,11 @@ def _answer(request: frames.Header, body: bytes) -> bytes:
     method, args = request["method"], request["args"]
     try:
         value = _write(*args, data=body) if method == "write" else _METHODS[method](*args)
+        if isinstance(value, bytes):
+            return frames.encode({"type": "reply", "id": request["id"]}, value)
+        return frames.encode({"type": "reply", "id": request["id"], "value": value})
     except (OSError, ValueError) as error:
         return frames.encode(frames.failure(request["id"], error))
-    if isinstance(value, bytes):
-        return frames.encode({"type": "reply", "id": request["id"]}, value)
-    return frames.encode({"type": "reply", "id": request["id"], "value": value})
 
 
 @contextmanager
@@ -53,6 +56,9 @@ def _opened(path: str, flags: int, mode: int = 0) -> Generator[int]:
 
 
 def _describe(status: os.stat_result) -> dict[str, int | str]:
+    # A change that follows this answer must get another ctime.
+    if abs(time.time() - status.st_ctime) < _TWO_TICKS_SECONDS:
+        time.sleep(_TWO_TICKS_SECONDS)
     return {
         "mode": status.st_mode,
         "ino": status.st_ino,

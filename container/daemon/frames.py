@@ -8,6 +8,8 @@ from typing import Any
 
 type Header = dict[str, Any]
 
+# The host takes a longer frame for a fault of the machine.
+_MAX_FRAME_BYTES = 32 << 20
 _LENGTHS = struct.Struct("<II")
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _from_json = json.JSONDecoder().raw_decode
@@ -15,6 +17,8 @@ _from_json = json.JSONDecoder().raw_decode
 
 def encode(header: Header, body: bytes = b"") -> bytes:
     text = _to_json(header).encode()
+    if len(text) + len(body) > _MAX_FRAME_BYTES:
+        raise OSError(errno.EFBIG, f"The answer is over {_MAX_FRAME_BYTES} bytes")
     return _LENGTHS.pack(len(text), len(body)) + text + body
 
 

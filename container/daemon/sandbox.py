@@ -17,12 +17,13 @@ _own_pid_namespace = os.open("/proc/self/ns/pid", os.O_RDONLY)
 
 
 class Sandbox:
-    def __init__(self, root: str, workspace: str, access: str) -> None:
+    def __init__(self, layers: Layers, workspace: str, access: str) -> None:
         self.alive = True
         self.listeners: dict[int, Callable[[Header], None]] = {}
         """What hears the launcher about each command, until the command's tree is gone."""
         self._workspace = workspace
         self._inode = os.stat(workspace).st_ino
+        root = layers.root(workspace)
         self._waiting: list[Callable[[], None]] | None = []
         self._requests: set[int] = set()
         self._file_server: Child | None = None
@@ -117,7 +118,7 @@ class Sandboxes:
             sandbox.close()
         if not sandbox or not sandbox.alive:
             self._close_oldest()
-            sandbox = Sandbox(self._layers.root(workspace), workspace, access)
+            sandbox = Sandbox(self._layers, workspace, access)
         self._by_last_use[workspace, access] = sandbox
         return sandbox
 

@@ -7,6 +7,7 @@ shift
 PATH=$PATH:/usr/sbin:/sbin
 work=$(mktemp -d)
 trap 'rm -rf --one-file-system "$work"; chown -R --reference="$out" "$out"' EXIT
+trap 'exit 1' HUP INT TERM
 chmod 755 "$work"
 tree=$work/tree
 

@@ -9,6 +9,7 @@ PATH=$PATH:/usr/sbin:/sbin
 umask 022
 work=$(mktemp -d)
 trap 'rm -rf --one-file-system "$work"; chown -R --reference="$out" "$out"' EXIT
+trap 'exit 1' HUP INT TERM
 chmod 755 "$work"
 tree=$work/tree
 # apt verifies signatures as its own user, who may not be able to enter the project's folder.
@@ -37,6 +38,13 @@ mmdebstrap --arch=i386 --variant=apt --keyring="$work/keyring.gpg" \
   --essential-hook='chroot "$1" dpkg --install /tmp/extras.deb' \
   --customize-hook='chroot "$1" python3 -m compileall -q /usr/lib/python3.13 /usr/lib/python3' \
   trixie "$tree" "$@" </dev/null
+
+# A locale is one file to open, not twelve, which saves a sixth of the time that a small program takes to start.
+chroot "$tree" localedef --quiet --add-to-archive /usr/lib/locale/C.utf8
+# Each of these is a 3 MB copy of git, for mail, WebDAV, hosting over SSH and giant repositories.
+(cd "$tree/usr" && rm bin/scalar bin/git-shell lib/git-core/scalar lib/git-core/git-shell \
+  lib/git-core/git-imap-send lib/git-core/git-http-push lib/git-core/git-http-fetch)
+ln -f "$tree/usr/bin/git" "$tree/usr/lib/git-core/git"
 
 # These came from the machine that builds.
 rm -f "$tree/etc/apt/sources.list" "$tree/etc/resolv.conf" "$tree/var/cache/ldconfig/aux-cache"

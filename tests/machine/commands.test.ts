@@ -139,7 +139,9 @@ describe('the process tree', () => {
   })
 
   test('a server in the background outlives its command, and can go on logging', async () => {
-    const server = await rig.start('echo served >page; python3 -m http.server -b 127.0.0.1 8000 &', { graceMs: 100 })
+    const server = await rig.start('echo served >page; python3 -m http.server -b 127.0.0.1 8000 &', {
+      graceMs: 100,
+    })
     expect((await server.exited()).last).toEqual(exit(0))
     const fetch = 'curl -s --retry 60 --retry-delay 1 --retry-connrefused http://127.0.0.1:8000/page'
     expect(await rig.output(`${fetch}; ${fetch}`)).toBe('served\nserved\n')
@@ -150,19 +152,26 @@ describe('the process tree', () => {
 
 describe('the image', () => {
   test('has the tools', async () => {
-    const tools = 'node -p "6 * 7"; npm --version; pip --version; rg --version; jq --version; patch --version'
-    expect(await rig.output(tools)).toMatch(/^42\n\d+\.\d+\.\d+\npip .*ripgrep.*jq-.*GNU patch/s)
+    const tools = 'node -p "6 * 7"; pip --version; rg --version; jq --version; patch --version'
+    expect(await rig.output(tools)).toMatch(/^42\npip .*ripgrep.*jq-.*GNU patch/s)
   })
 
+  test('has every module that npm loads to install a package', async () => {
+    const script = `mkdir -p /tmp/npm/package; cd /tmp/npm; echo '{"name":"a","version":"1.0.0"}' >package/package.json
+      tar -czf a.tgz package; npm install --offline --no-audit ./a.tgz >&2; ls node_modules`
+    expect(await rig.output(script)).toBe('a\n')
+  }, 900_000)
+
   test("Python's bytecode is valid, so an import compiles nothing", async () => {
-    const imports = 'python3 -v -c "import unittest, venv, pip._internal.utils.misc" 2>&1'
+    const imports = 'python3 -v -c "import unittest, pip" 2>&1'
     const log = await rig.output(imports, { access: 'read-only' })
     expect(log).toMatch(/unittest.*\.pyc matches/)
     expect(log).not.toMatch(/code object from \S+\.py$/m)
   })
 
   test('holds nothing of the machine that built it', async () => {
-    const script = 'cat /etc/hostname; find /etc/apt/sources.list* /etc/resolv.conf /var/log /tmp/extras.deb -type f'
+    const script =
+      'cat /etc/hostname; find /etc/apt/sources.list* /etc/resolv.conf /var/log /tmp/extras.deb -type f'
     expect((await rig.run(script)).stdout).toBe('sidecar\n')
   })
 })

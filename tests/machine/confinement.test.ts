@@ -91,9 +91,6 @@ test('danger-full-access writes every workspace, and shares the layer of its own
 
 describe.each(MODES)('in %s a command', (access) => {
   test.each([
-    'mount -t tmpfs none /mnt',
-    'mount -o remount,rw /proc',
-    'umount /workspace',
     'mknod /dev/shm/disk b 8 16',
     'ls /dev/sd? || ls /dev/hvc? || ls /dev/mem || ls /dev/console || ls /sys/fs || ls /run/daemon',
     'echo x >/proc/sys/kernel/core_pattern',
@@ -106,20 +103,21 @@ describe.each(MODES)('in %s a command', (access) => {
   ])('cannot %s', async (script) => {
     const { last, stderr } = await rig.run(script, { access })
     expect(last).not.toMatchObject({ exitCode: 0 })
-    expect(stderr).toMatch(/permi|superuser|Read-only|No such file|No space/i)
+    expect(stderr).toMatch(/permi|Read-only|No such file|No space/i)
   })
 
-  test('is refused the calls that would reach the kernel or its first process', async () => {
+  test('is refused the calls that would reach the mounts, the kernel or the first process', async () => {
     const calls = `
 import ctypes, errno
 libc = ctypes.CDLL(None, use_errno=True)
 for name, arguments in dict(
     ptrace=(26, 16, 1, 0, 0), init_module=(128, 0, 0, b""), open_by_handle_at=(342, -100, bytes(16), 0),
+    mount=(21, b"none", b"/mnt", b"tmpfs", 0, 0), remount=(21, 0, b"/proc", 0, 4128, 0), umount=(52, b"/proc", 2),
     reboot=(88, 0, 0, 0, 0), iopl=(110, 3), add_key=(286, b"user", b"a", b"b", 1, -4),
 ).items():
     print(name, libc.syscall(*arguments), errno.errorcode[ctypes.get_errno()])`
     const { stdout } = await rig.run('', { access, argv: ['python3', '-c', calls] })
-    expect(stdout.match(/ -1 E(PERM|DQUOT)\n/g), stdout).toHaveLength(6)
+    expect(stdout.match(/ -1 E(PERM|DQUOT)\n/g), stdout).toHaveLength(9)
   })
 
   test('has no network but its own loopback', async () => {
@@ -127,7 +125,10 @@ for name, arguments in dict(
   })
 
   test('sees and signals no process outside its sandbox', async () => {
-    const others = [...MODES.filter((mode) => mode !== access).map((mode) => ({ access: mode })), { access, workspace: OTHER }]
+    const others = [
+      ...MODES.filter((mode) => mode !== access).map((mode) => ({ access: mode })),
+      { access, workspace: OTHER },
+    ]
     const bystanders = await Promise.all(others.map((options) => rig.start('echo up; sleep 600', options)))
     await Promise.all(bystanders.map((running) => running.printed('up')))
     const script = 'kill -INT 1; kill -STOP 1; kill -KILL 1; kill -KILL -1; exec ps -e -o comm='
@@ -148,7 +149,8 @@ describe('the machine outlives', () => {
   })
 
   test('a command that takes every process id', async () => {
-    const fill = 'for (;;) { $pid = fork; last unless defined $pid; sleep 600, exit unless $pid } $| = 1; print "full"; sleep 600'
+    const fill =
+      'for (;;) { $pid = fork; last unless defined $pid; sleep 600, exit unless $pid } $| = 1; print "full"; sleep 600'
     const hog = await rig.start('', { argv: ['perl', '-e', fill] })
     expect((await hog.printed('full')).stdout).toBe('full')
     await stop(hog)
@@ -159,12 +161,20 @@ describe('the machine outlives', () => {
 describe('the file tools', () => {
   test('follow a symlink only as far as a command could', async () => {
     const files = await rig.files()
-    const targets = [`${OTHER}/private`, '/proc/self/mem', '/proc/1/root/etc/passwd', '/../run/layers', '/dev/sdb']
+    const targets = [
+      `${OTHER}/private`,
+      '/proc/self/mem',
+      '/proc/1/root/etc/passwd',
+      '/../run/layers',
+      '/dev/sdb',
+    ]
     for (const target of targets) {
       await rig.output(`ln -sfn ${target} /tmp/link`)
       await expect(files.read('/tmp/link', 0, 1), target).rejects.toMatchObject({ code: 'ENOENT' })
     }
-    await expect(files.create('/proc/sys/kernel/hostname', 0o644, 'keep')).rejects.toMatchObject({ code: 'EROFS' })
+    await expect(files.create('/proc/sys/kernel/hostname', 0o644, 'keep')).rejects.toMatchObject({
+      code: 'EROFS',
+    })
   })
 
   test('do not wait on a FIFO', async () => {

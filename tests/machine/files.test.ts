@@ -114,11 +114,8 @@ describe("the machine's own files", () => {
     await files.create('/tmp/changing', 0o644, 'refuse')
     const times = new Set<bigint>()
     for (let n = 0; n < 50; n++) {
-      const [, { ctimeNs }] = await Promise.all([
-        files.write('/tmp/changing', 0, Uint8Array.of(n)),
-        files.stat('/tmp/changing'),
-      ])
-      times.add(ctimeNs)
+      await files.write('/tmp/changing', 0, Uint8Array.of(n))
+      times.add((await files.stat('/tmp/changing')).ctimeNs)
     }
     expect(times.size).toBe(50)
   })

@@ -42,12 +42,12 @@ test('what a command wrote is durable when it has exited, and what the file tool
   expect(await third.output('cat /etc/written')).toBe('c')
 })
 
-test('a command that writes nothing flushes nothing', async () => {
+test('a command that writes nothing leaves the disk alone', async () => {
   using rig = await Rig.create()
   await rig.output('true')
-  const flush = vi.spyOn(await rig.platform.layerFile(), 'flush')
+  const write = vi.spyOn(await rig.platform.layerFile(), 'write')
   await rig.output('cat /etc/passwd; ls -R /usr/local')
-  expect(flush).not.toHaveBeenCalled()
+  expect(write).not.toHaveBeenCalled()
 })
 
 test('a crash fails the commands that run, and the next call starts the machine again', async () => {
@@ -62,6 +62,16 @@ test('a crash fails the commands that run, and the next call starts the machine 
   expect((await rig.run('echo x >/tmp/during')).last).toEqual(failed)
   expect((await bystander.gone()).last).toEqual(failed)
   expect(await rig.output('cat /tmp/before')).toBe('kept\n')
+})
+
+test('the death of the daemon is reported with its cause', async () => {
+  using rig = await Rig.create()
+  const running = await rig.start('echo up; sleep 600')
+  await running.printed('up')
+  rig.guest!.tell({ type: 'clock', nowMs: Number.NaN })
+  const message = expect.stringMatching(/its kernel stopped.*TypeError.*Kernel panic/s)
+  expect((await running.gone()).last).toEqual({ type: 'failed', code: 'EIO', message })
+  expect(await rig.output('echo fine')).toBe('fine\n')
 })
 
 test('a start that fails names the cause, and is tried again', async () => {

@@ -68,7 +68,8 @@ export class Rig {
   readonly #workspaceDisk: MemoryDisk
   readonly #layerDisk: MemoryDisk
   readonly #ports: MessagePort[] = []
-  #guest: Guest | undefined
+  /** The machine's latest life. */
+  guest: Guest | undefined
 
   static async create(): Promise<Rig> {
     const rig = new Rig(new MemoryDisk(), new MemoryDisk())
@@ -87,7 +88,7 @@ export class Rig {
       nextTurn: setImmediate,
     }
     this.machine = createMachine(
-      async () => (this.#guest = await startGuest(this.platform, workspaceExport)),
+      async () => (this.guest = await startGuest(this.platform, workspaceExport)),
       () => workspaceExport.sync(),
     )
   }
@@ -124,7 +125,7 @@ export class Rig {
   }
 
   [Symbol.dispose](): void {
-    this.#guest?.stop('the test is over')
+    this.guest?.stop('the test is over')
     for (const port of this.#ports) port.close()
   }
 }
