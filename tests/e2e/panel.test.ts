@@ -113,7 +113,10 @@ test('the panel starts a new host when the offscreen page is closed', async () =
 })
 
 test('an acknowledged write, the transcript and a setting outlive a killed browser', async () => {
-  const { site, sidecar, panel } = await openForTest()
+  const { site, sidecar } = await openForTest()
+  // Chrome is slow to save the site's permission, and saves it for certain when it quits.
+  await sidecar.restart()
+  const panel = await sidecar.openPanel()
   await panel.call('settings.update', { ns: 'shell', patch: { timeoutMs: 123_456 } })
   site.script({ calls: [write('a.txt', 'acknowledged')] }, { fault: 'silence' })
   await panel.send('Write a file, please.')
