@@ -3,6 +3,7 @@ import type {
   SubprocessOutputRead,
   SubprocessOutputReader,
 } from '@deepseek-ai/dsh-subprocess'
+import { Mutex } from 'async-mutex'
 import type { Files } from '../../protocol/files.ts'
 
 /** Each write to the machine is a round trip, so a spill is written in pieces of about this size. */
@@ -12,6 +13,7 @@ const SPILL_BATCH_BYTES = 1 << 20
 export class OutputCollector implements SubprocessOutputReader {
   private readonly limits: SubprocessCollect
   private readonly files: () => Promise<Files>
+  private readonly flushing = new Mutex()
   /** The stream's last bytes: the tail, and all that is still to be spilled. */
   private chunks: Uint8Array[] = []
   private held = 0
@@ -33,21 +35,27 @@ export class OutputCollector implements SubprocessOutputReader {
   }
 
   /** Brings the spill file up to date, and lets go of all but the tail. */
-  async flush(): Promise<void> {
-    if (this.total <= this.limits.maxBytes) return
-    if (this.spillPath !== undefined) await this.spill(this.spillPath)
-    this.chunks = [new Uint8Array(this.last(this.limits.maxBytes))]
-    this.held = this.limits.maxBytes
+  flush(): Promise<void> {
+    return this.flushing.runExclusive(async () => {
+      if (this.total <= this.limits.maxBytes) return
+      await this.spill()
+      const kept = Math.max(this.limits.maxBytes, this.spillPath ? this.total - this.spilled : 0)
+      this.chunks = [new Uint8Array(this.last(kept))]
+      this.held = kept
+    })
   }
 
   readFrom(fromByte: number): SubprocessOutputRead {
     const wanted = this.total - fromByte
+    const lossy = wanted > this.limits.maxBytes
+    // The reader of a job that still runs is about to look in the file for what it missed.
+    if (lossy) void this.flush()
     const bytes = this.last(Math.min(wanted, this.limits.maxBytes))
     return {
       text: new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes),
       nextOffset: this.total,
-      lossy: wanted > this.limits.maxBytes,
-      ...(this.spillPath !== undefined && this.spilled > 0 && { spillPath: this.spillPath }),
+      lossy,
+      ...(this.spillPath && this.total > this.limits.maxBytes && { spillPath: this.spillPath }),
     }
   }
 
@@ -56,7 +64,9 @@ export class OutputCollector implements SubprocessOutputReader {
   }
 
   /** A spill that is too large or cannot be written is given up. The command and its tail are unharmed. */
-  private async spill(path: string): Promise<void> {
+  private async spill(): Promise<void> {
+    const path = this.spillPath
+    if (!path || this.spilled === this.total) return
     try {
       const files = await this.files()
       if (this.total > this.limits.spill!.maxBytes) {
@@ -64,11 +74,9 @@ export class OutputCollector implements SubprocessOutputReader {
         return await files.remove(path, false)
       }
       if (this.spilled === 0) await files.create(path, 0o600, 'refuse')
-      while (this.spilled < this.total) {
-        const piece = new Uint8Array(this.last(this.total - this.spilled).subarray(0, SPILL_BATCH_BYTES))
-        await files.write(path, 'end', piece)
-        this.spilled += piece.length
-      }
+      const unwritten = new Uint8Array(this.last(this.total - this.spilled))
+      await files.write(path, 'end', unwritten)
+      this.spilled += unwritten.length
     } catch {
       this.spillPath = undefined
     }
