@@ -17,9 +17,11 @@ describe('the workspace in the guest', () => {
     }
   })
 
-  test('shows a file that the host replaced by a rename, to a shell that is running', async () => {
+  test('shows a file that the host replaced by a rename, even while the old one is open', async () => {
     await writeText(storage, `${WORKSPACE}/edited`, 'old\n')
-    const shell = await rig.start('cat edited; until [ -e go ]; do sleep 0.1; done; cat edited')
+    const shell = await rig.start(
+      'exec 3<edited; cat edited; until [ -e go ]; do sleep 0.1; done; cat edited',
+    )
     await shell.printed('old')
     await writeText(storage, `${WORKSPACE}/edited.new`, 'new\n')
     await storage.rename(`${WORKSPACE}/edited.new`, `${WORKSPACE}/edited`)
