@@ -4,6 +4,7 @@ import { MANIFEST_KEY } from './extension/identity.ts'
 import { clientPackage } from './scripts/build/client.ts'
 import { copyOf } from './scripts/build/files.ts'
 import { hostFiles } from './scripts/build/host.ts'
+import { dshPath } from './scripts/build/packages.ts'
 import { SITES } from './src/sites/index.ts'
 
 /** The host and the client can load the package's files, and reach nothing else. */
@@ -35,10 +36,11 @@ export default defineConfig({
   publicDir: 'extension/public',
   imports: false,
   modules: ['@wxt-dev/webextension-polyfill'],
-  zip: { name: 'dsh-sidecar' },
+  zip: { artifactTemplate: 'dsh-sidecar-{{version}}-{{browser}}.zip' },
   vite: () => ({
     define: { DSH_CLIENT_PAGE: JSON.stringify(client.page) },
-    worker: { format: 'es' },
+    // v86 loads these only when it runs under Node.
+    worker: { format: 'es', rolldownOptions: { external: [/^node:/, 'crypto', 'fs', 'perf_hooks'] } },
   }),
   manifest: ({ mode }) => ({
     name: 'DSH Sidecar',
@@ -55,6 +57,7 @@ export default defineConfig({
   }),
   hooks: {
     async 'build:publicAssets'(_wxt, files) {
+      files.push({ absoluteSrc: dshPath('dsh', 'LICENSE'), relativeDest: 'dsh/LICENSE' })
       files.push(...client.files, ...(await hostFiles()), ...copyOf(await ensureImage(), 'machine'))
     },
   },

@@ -29,7 +29,7 @@ export async function ensureExtension(): Promise<void> {
 
   console.error('Building the extension')
   rmSync(STAMP_FILE, { force: true })
-  // In a process of its own, because WXT lists every file on stdout. A failure's error carries its output.
+  // In a process of its own, because WXT lists every file on stdout.
   execFileSync(process.execPath, [join(ROOT, 'node_modules/wxt/bin/wxt.mjs'), 'build'], {
     cwd: ROOT,
     env: { ...process.env, NODE_ENV: 'production' },

@@ -26,5 +26,10 @@ export function openRecords(): Promise<Records> {
       database.createObjectStore('journal')
       database.createObjectStore('mutes')
     },
+  }).catch((cause: unknown) => {
+    if (!(cause instanceof DOMException && cause.name === 'VersionError')) throw cause
+    throw new Error('Its settings were stored by a later version, and are untouched. Update the extension.', {
+      cause,
+    })
   })
 }

@@ -1,11 +1,11 @@
 import { unzipSync } from 'fflate'
 import { readFileSync } from 'node:fs'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { Hold } from '../sites/deepseek/index.ts'
 import { ESCALATION, read, write } from '../support/calls.ts'
 import { openForTest } from '../support/fixture.ts'
 import { Panel } from '../support/panel.ts'
-import { EXTENSION_ORIGIN } from '../support/sidecar.ts'
+import { EXTENSION_ORIGIN, Sidecar } from '../support/sidecar.ts'
 import { until } from '../support/until.ts'
 
 const LONG_ANSWER = `Beginning. ${'And so on. '.repeat(20)}The end.`
@@ -130,6 +130,16 @@ test('an acknowledged write, the transcript and a setting outlive a killed brows
   expect(JSON.stringify(await reopened.call('settings.describe'))).toContain('"timeoutMs":123456')
   site.script({ calls: [read('a.txt')] }, { text: 'Done.' })
   expect((await reopened.ask('Read it.')).tools[0].text).toContain('acknowledged')
+})
+
+test('records of a later version are left alone, and the panel says why it cannot start', async () => {
+  const sidecar = await Sidecar.launch([])
+  onTestFinished(() => sidecar.close())
+  const tab = await sidecar.extensionTab()
+  await tab.evaluate(() => new Promise((done) => (indexedDB.open('broker', 99).onsuccess = () => done(null))))
+  const page = await sidecar.clickToolbarIcon()
+  await page.getByRole('status').getByText('stored by a later version').waitFor()
+  expect(await tab.evaluate(() => indexedDB.databases())).toEqual([{ name: 'broker', version: 99 }])
 })
 
 test('a reply cannot load an image or run markup, and its link opens only on a click', async () => {

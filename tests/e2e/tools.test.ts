@@ -79,6 +79,8 @@ test('output that is cut short is whole in a file that the model can read', asyn
   const [path] = /\/tmp\/dsh-output-[\w-]+\.log/.exec(long)
   const [compared] = await texts(bash(`seq 300000 | cmp - ${path} && echo same`))
   expect(compared).toBe('same\n')
+  const [result] = /\/tmp\/dsh-spill\/[\w/-]+\.txt/.exec(long)
+  expect((await texts(call('grep', { pattern: '^295000$', path: result })))[0]).toContain('295000')
 })
 
 test('a timeout ends the whole process tree', async () => {
