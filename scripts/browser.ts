@@ -52,3 +52,5 @@ export function findBrowser(purpose: 'tests' | 'use' = 'tests'): string {
 
 export const hasDisplay: boolean =
   process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)
+
+if (import.meta.main) console.error(`The tests run in ${findBrowser()}`)
