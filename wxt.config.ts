@@ -5,6 +5,7 @@ import { clientPackage } from './scripts/build/client.ts'
 import { copyOf } from './scripts/build/files.ts'
 import { hostFiles } from './scripts/build/host.ts'
 import { dshPath } from './scripts/build/packages.ts'
+import { writeServiceWorkerLoader } from './scripts/build/service-worker.ts'
 import { SITES } from './src/sites/index.ts'
 
 /** The host and the client can load the package's files, and reach nothing else. */
@@ -56,6 +57,9 @@ export default defineConfig({
     content_security_policy: { extension_pages: TRUSTED_CSP.join('; '), sandbox: SANDBOX_CSP.join('; ') },
   }),
   hooks: {
+    'build:manifestGenerated'({ config }, manifest) {
+      manifest.background = { service_worker: writeServiceWorkerLoader(config.outDir) }
+    },
     async 'build:publicAssets'(_wxt, files) {
       files.push({ absoluteSrc: dshPath('dsh', 'LICENSE'), relativeDest: 'dsh/LICENSE' })
       files.push(...client.files, ...(await hostFiles()), ...copyOf(await ensureImage(), 'machine'))

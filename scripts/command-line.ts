@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 
-/** Ends a command whose input is at fault. */
+/** Ends a command that cannot do what it was asked, with the cause and no stack. */
 export function refuse(message: string): never {
   console.error(message)
   process.exit(2)

@@ -1,6 +1,8 @@
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
+import { messageOf } from '../src/protocol/errors.ts'
 import { findBrowser, hasDisplay } from './browser.ts'
+import { refuse } from './command-line.ts'
 import { ensureExtension } from './extension.ts'
 import { openBrowser } from './open-browser.ts'
 import { ROOT } from './paths.ts'
@@ -13,7 +15,9 @@ if (values.demo) {
   await runDemo({ headless: !hasDisplay })
 } else if (hasDisplay) {
   const profile = join(ROOT, '.profile')
-  const chrome = await openBrowser(findBrowser('use'), profile)
+  const chrome = await openBrowser(findBrowser('use'), profile).catch((error: unknown) =>
+    refuse(messageOf(error)),
+  )
   console.log(
     `DSH Sidecar is loaded. Click its icon, under the toolbar's puzzle piece, to open the side panel.`,
   )
@@ -21,6 +25,5 @@ if (values.demo) {
   // Should this process end first, its pipe closes, and the browser then quits in good order.
   chrome.process.once('exit', () => process.exit())
 } else {
-  console.error('There is no display to open a browser on. `npm start -- --demo` runs without one.')
-  process.exitCode = 1
+  refuse('There is no display to open a browser on. `npm start -- --demo` runs without one.')
 }

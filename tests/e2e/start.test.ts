@@ -1,13 +1,15 @@
 import { once } from 'node:events'
-import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, symlinkSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { chromium } from 'playwright-core'
 import { expect, onTestFinished, test } from 'vitest'
 import { findBrowser } from '../../scripts/browser.ts'
+import { writeServiceWorkerLoader } from '../../scripts/build/service-worker.ts'
 import { openBrowser } from '../../scripts/open-browser.ts'
+import { EXTENSION } from '../../scripts/paths.ts'
 import { startDeepSeek } from '../sites/deepseek/index.ts'
 import { read, write } from '../support/calls.ts'
-import { chromiumFlags } from '../support/chromium.ts'
+import { chromiumFlags, launchChromium } from '../support/chromium.ts'
 import { Panel } from '../support/panel.ts'
 import { createProfile, EXTENSION_ORIGIN } from '../support/sidecar.ts'
 import { until } from '../support/until.ts'
@@ -67,4 +69,23 @@ test.each(['chromium', 'google-chrome'])('npm start keeps the data of its profil
     // Chrome has forgotten the site's permission, so the panel offers to turn the site on again.
     else await panel.page.getByRole('button', { name: 'Turn on DeepSeek' }).waitFor()
   })
+})
+
+test('a kept profile runs the service worker of the latest build', async () => {
+  const profile = createProfile([])
+  onTestFinished(() => rmSync(profile, { recursive: true, force: true, maxRetries: 5 }))
+  const extension = join(profile, 'extension')
+  mkdirSync(extension)
+  for (const build of [1, 2]) {
+    writeFileSync(join(extension, 'background.js'), `self.build = ${build}`)
+    const background = { service_worker: writeServiceWorkerLoader(extension) }
+    writeFileSync(
+      join(extension, 'manifest.json'),
+      JSON.stringify({ manifest_version: 3, name: 'A', version: '1', background }),
+    )
+    await using context = await launchChromium({ profile, extension })
+    await expect.poll(() => context.serviceWorkers().at(-1)?.evaluate('self.build')).toBe(build)
+  }
+  const shipped = JSON.parse(readFileSync(join(EXTENSION, 'manifest.json'), 'utf8'))
+  expect(shipped.background.service_worker).toBe(writeServiceWorkerLoader(EXTENSION))
 })
