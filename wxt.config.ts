@@ -5,7 +5,7 @@ import { clientPackage } from './scripts/build/client.ts'
 import { copyOf } from './scripts/build/files.ts'
 import { hostFiles } from './scripts/build/host.ts'
 import { dshPath } from './scripts/build/packages.ts'
-import { writeServiceWorkerLoader } from './scripts/build/service-worker.ts'
+import { markBuild } from './scripts/build/unpacked.ts'
 import { SITES } from './src/sites/index.ts'
 
 /** The host and the client can load the package's files, and reach nothing else. */
@@ -58,7 +58,8 @@ export default defineConfig({
   }),
   hooks: {
     'build:manifestGenerated'({ config }, manifest) {
-      manifest.background = { service_worker: writeServiceWorkerLoader(config.outDir) }
+      if (config.mode === 'store') return
+      Object.assign(manifest, { version_name: manifest.version }, markBuild(config.outDir, Date.now()))
     },
     async 'build:publicAssets'(_wxt, files) {
       files.push({ absoluteSrc: dshPath('dsh', 'LICENSE'), relativeDest: 'dsh/LICENSE' })

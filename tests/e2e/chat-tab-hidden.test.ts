@@ -47,7 +47,7 @@ async function launchPlain(site: StandIn): Promise<string> {
 async function findTarget(address: string, url: string): Promise<{ id: string }> {
   return until(url, async () => {
     const targets = (await (await fetch(`http://${address}/json`)).json()) as { id: string; url: string }[]
-    return targets.find((target) => target.url === url)
+    return targets.find((target) => target.url.startsWith(url))
   })
 }
 
@@ -67,7 +67,7 @@ test('a turn runs in a tab that was never shown, on a page that needs animation 
   onTestFinished(() => site.close())
   site.quirks.enablesOnFrame = true
   const address = await launchPlain(site)
-  await findTarget(address, `${EXTENSION_ORIGIN}/background.js`)
+  await findTarget(address, `${EXTENSION_ORIGIN}/background`)
 
   // Playwright makes a tab look visible, so it leaves while the task waits for the site to be turned on.
   const before = await chromium.connectOverCDP(`http://${address}`)

@@ -1,10 +1,10 @@
 import { once } from 'node:events'
-import { existsSync, readFileSync, rmSync, symlinkSync, mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, symlinkSync, cpSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { chromium } from 'playwright-core'
 import { expect, onTestFinished, test } from 'vitest'
 import { findBrowser } from '../../scripts/browser.ts'
-import { writeServiceWorkerLoader } from '../../scripts/build/service-worker.ts'
+import { markBuild } from '../../scripts/build/unpacked.ts'
 import { openBrowser } from '../../scripts/open-browser.ts'
 import { EXTENSION } from '../../scripts/paths.ts'
 import { startDeepSeek } from '../sites/deepseek/index.ts'
@@ -75,17 +75,15 @@ test('a kept profile runs the service worker of the latest build', async () => {
   const profile = createProfile([])
   onTestFinished(() => rmSync(profile, { recursive: true, force: true, maxRetries: 5 }))
   const extension = join(profile, 'extension')
-  mkdirSync(extension)
-  for (const build of [1, 2]) {
+  cpSync(EXTENSION, extension, { recursive: true, filter: (path) => path !== join(EXTENSION, 'machine') })
+  const manifest = JSON.parse(readFileSync(join(EXTENSION, 'manifest.json'), 'utf8'))
+  expect(manifest.background.service_worker).toContain(manifest.version)
+
+  for (const build of [1, 2, 3]) {
     writeFileSync(join(extension, 'background.js'), `self.build = ${build}`)
-    const background = { service_worker: writeServiceWorkerLoader(extension) }
-    writeFileSync(
-      join(extension, 'manifest.json'),
-      JSON.stringify({ manifest_version: 3, name: 'A', version: '1', background }),
-    )
+    const marked = { ...manifest, ...markBuild(extension, Date.now() + build * 40_000_000) }
+    writeFileSync(join(extension, 'manifest.json'), JSON.stringify(marked))
     await using context = await launchChromium({ profile, extension })
     await expect.poll(() => context.serviceWorkers().at(-1)?.evaluate('self.build')).toBe(build)
   }
-  const shipped = JSON.parse(readFileSync(join(EXTENSION, 'manifest.json'), 'utf8'))
-  expect(shipped.background.service_worker).toBe(writeServiceWorkerLoader(EXTENSION))
 })
