@@ -1,6 +1,7 @@
 import type { Outgoing } from '../../protocol/chat-page.ts'
 import type { ChatFault, ChatFaultKind, ReplyEvent } from '../../protocol/chat.ts'
 import type { Receipt, ReplyDecoder, Site } from '../../sites/site.ts'
+import { joined } from './joined.ts'
 import { obstacleIn } from './obstacle.ts'
 import type { PageEvent, PageLink } from './page-link.ts'
 import { after, LOOK_MS, WAITS } from './waits.ts'
@@ -116,7 +117,7 @@ export class Exchange {
       this.#listener.onAccepted({ path: this.path, lastReply: receipt.replyId })
     }
     this.receipt = receipt
-    for (const event of events) {
+    for (const event of joined(events)) {
       if (event.type === 'end') return event
       // Only text counts as progress, so that keep-alive frames cannot prolong a stall.
       this.#deadline = after(WAITS.silence)

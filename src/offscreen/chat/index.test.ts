@@ -140,6 +140,24 @@ const GOOD = responding(opening('hi') + FINISHED)
 const lastSend = () => chat.lastSend('deepseek', 't')
 const wasShown = () => runtime.sendMessage.mock.calls.some(([{ type }]) => type === 'show-chat-tab')
 
+test('tokens that arrive together are passed on together, in their order', async () => {
+  const tokens = (...texts: string[]) =>
+    texts.map((v) => frame({ p: 'response/fragments/-1/content', o: 'APPEND', v })).join('')
+  responses.push([
+    requested,
+    data(opening('a') + tokens('b', 'c')),
+    data(tokens('d', 'e') + FINISHED),
+    closed(),
+  ])
+  const events = Array.fromAsync(await chat.send(request()))
+  await vi.runAllTimersAsync()
+  expect(await events).toMatchObject([
+    { type: 'answer', text: 'abc' },
+    { type: 'answer', text: 'de' },
+    { type: 'end' },
+  ])
+})
+
 describe('the journal', () => {
   test('is written before the send, and keeps the address from the sandbox', async () => {
     expect(await ask(GOOD)).toMatchObject({ answer: 'hi', fault: undefined })

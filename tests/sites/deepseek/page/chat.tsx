@@ -13,11 +13,14 @@ interface Shown {
   message_id?: number
 }
 
+/** Laying out a whole reply of a megabyte at each chunk would freeze the page for a minute. */
+const visible = (text: string): string => text.slice(-4000)
+
 function Message({ role, content, thinking }: Shown): ReactNode {
   return (
     <div className="ds-message">
-      {thinking && <div className="ds-think-content">{thinking}</div>}
-      {role === 'USER' ? content : <div className="ds-markdown">{content}</div>}
+      {thinking && <div className="ds-think-content">{visible(thinking)}</div>}
+      {role === 'USER' ? visible(content) : <div className="ds-markdown">{visible(content)}</div>}
     </div>
   )
 }
