@@ -52,7 +52,7 @@ export default defineConfig({
     minimum_chrome_version: '134',
     action: { default_title: 'Open DSH Sidecar' },
     permissions: ['offscreen', 'scripting', 'sidePanel', 'unlimitedStorage'],
-    optional_host_permissions: Object.values(SITES).flatMap((site) => site.matches),
+    optional_host_permissions: Object.values(SITES).map((site) => site.matches),
     externally_connectable: { ids: [] },
     content_security_policy: { extension_pages: TRUSTED_CSP.join('; '), sandbox: SANDBOX_CSP.join('; ') },
   }),

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process'
-import { createHash } from 'node:crypto'
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { ensureImage } from '../container/build.ts'
+import { stampOf } from '../container/stage.ts'
 import { filesUnder } from './build/files.ts'
 import { EXTENSION, ROOT } from './paths.ts'
 
@@ -10,7 +10,7 @@ const SOURCE_FOLDERS = ['extension', 'packages', 'scripts/build', 'src']
 const SOURCE_FILES = ['package.json', 'package-lock.json', 'wxt.config.ts']
 const STAMP_FILE = `${EXTENSION}.stamp`
 
-function stampOf(image: string): string {
+function inputsStamp(image: string): string {
   const under = (folder: string): string[] => filesUnder(folder).map((path) => join(folder, path))
   const inputs = [
     ...SOURCE_FILES.map((path) => join(ROOT, path)),
@@ -18,12 +18,12 @@ function stampOf(image: string): string {
     ...under(image),
   ]
   const facts = inputs.map((path) => [path, statSync(path).mtimeMs])
-  return createHash('sha256').update(JSON.stringify(facts)).digest('hex')
+  return stampOf([JSON.stringify(facts)])
 }
 
 /** Builds the image and the extension, unless they are up to date. It reports on stderr only. */
 export async function ensureExtension(): Promise<void> {
-  const stamp = stampOf(await ensureImage())
+  const stamp = inputsStamp(await ensureImage())
   const built = existsSync(EXTENSION) && existsSync(STAMP_FILE)
   if (built && readFileSync(STAMP_FILE, 'utf8') === stamp) return
 

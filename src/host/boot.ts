@@ -4,14 +4,16 @@ import { boot } from '@deepseek-ai/dsh-app-boot'
 import type {} from '@deepseek-ai/dsh-workspace'
 import { modules, packageFiles } from 'virtual:dsh-tables'
 import type { Chat } from '../protocol/chat.ts'
-import { DSH_HOME, type Files } from '../protocol/files.ts'
+import { DSH_HOME, WORKSPACES_ROOT, type Files } from '../protocol/files.ts'
 import { PACKAGE_ROOT, type HostPorts } from '../protocol/host.ts'
 import type { Machine } from '../protocol/machine.ts'
 import { connect } from '../protocol/rpc.ts'
 import { readOnlyFiles } from './files/read-only.ts'
 import { mount } from './files/tree.ts'
-import { currentWorkspace, FIRST_WORKSPACE, MachineLink } from './machine-link.ts'
+import { currentWorkspace, MachineLink } from './machine-link.ts'
 import { process } from './node/globals.ts'
+
+const FIRST_WORKSPACE = `${WORKSPACES_ROOT}/project`
 
 function importRow(name: string): Promise<unknown> {
   const load = Object.hasOwn(modules, name) ? modules[name] : undefined

@@ -1,6 +1,6 @@
 import type { Context } from '@deepseek-ai/cordis'
 import type {} from '@deepseek-ai/dsh-agent'
-import { WORKSPACES_ROOT, type Files } from '../protocol/files.ts'
+import type { Files } from '../protocol/files.ts'
 import type { Machine } from '../protocol/machine.ts'
 import { connect } from '../protocol/rpc.ts'
 
@@ -9,8 +9,6 @@ declare module '@deepseek-ai/cordis' {
     machine: MachineLink
   }
 }
-
-export const FIRST_WORKSPACE = `${WORKSPACES_ROOT}/project`
 
 /** The workspace of the agent whose work is running, if it is an agent's. */
 export function currentWorkspace(ctx: Context): string | undefined {

@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import { CodedError } from '../protocol/errors.ts'
 import { WORKSPACES_ROOT } from '../protocol/files.ts'
 import type { Command } from '../protocol/machine.ts'
 
@@ -34,10 +33,3 @@ export const commandSchema: z.ZodType<Command> = z
     (command) => JSON.stringify(command).length <= MAX_COMMAND_CHARACTERS,
     `must be at most ${MAX_COMMAND_CHARACTERS} characters long`,
   )
-
-/** An argument from the sandboxed host, or `EINVAL` with what is wrong with it. */
-export function checked<T>(schema: z.ZodType<T>, value: unknown): T {
-  const result = schema.safeParse(value)
-  if (!result.success) throw new CodedError('EINVAL', z.prettifyError(result.error))
-  return result.data
-}

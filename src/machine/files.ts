@@ -1,6 +1,7 @@
 import { z } from 'zod'
+import { checked } from '../protocol/checked.ts'
 import type { Files } from '../protocol/files.ts'
-import { checked, pathSchema } from './arguments.ts'
+import { pathSchema } from './arguments.ts'
 import { spans } from './blocks.ts'
 import type { Guest, Reply } from './guest.ts'
 import { MAX_BODY_BYTES } from './messages.ts'

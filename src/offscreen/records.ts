@@ -1,4 +1,4 @@
-import { openDB, type DBSchema, type IDBPDatabase } from 'idb'
+import { openDB, type DBSchema, type IDBPDatabase, type StoreNames } from 'idb'
 import type { JournalEntry, SiteId, SiteSettings } from '../protocol/chat.ts'
 
 /** The format of the broker's records. IndexedDB itself refuses a database of a later version, untouched. */
@@ -18,7 +18,7 @@ interface Schema extends DBSchema {
 
 export type Records = IDBPDatabase<Schema>
 
-/** What the broker keeps out of the sandbox's reach. Write with `{ durability: 'strict' }`. */
+/** What the broker keeps out of the sandbox's reach. */
 export function openRecords(): Promise<Records> {
   return openDB<Schema>('broker', VERSION, {
     upgrade(database) {
@@ -32,4 +32,16 @@ export function openRecords(): Promise<Records> {
       cause,
     })
   })
+}
+
+/** Stores a record, or removes it when `value` is undefined, and by default resolves only once that is on disk. */
+export async function save<Name extends StoreNames<Schema>>(
+  records: Records,
+  name: Name,
+  key: Schema[Name]['key'],
+  value: Schema[Name]['value'] | undefined,
+  durability: IDBTransactionDurability = 'strict',
+): Promise<void> {
+  const { store, done } = records.transaction(name, 'readwrite', { durability })
+  await Promise.all([value === undefined ? store.delete(key) : store.put(value, key), done])
 }

@@ -1,7 +1,7 @@
 import type { SiteId, SiteSettings } from '../protocol/chat.ts'
 import type { SiteState } from '../protocol/panel.ts'
 import { SITE_IDS } from '../sites/index.ts'
-import type { Records } from './records.ts'
+import { save, type Records } from './records.ts'
 
 const DEFAULTS: SiteSettings = { enabled: false, gapMs: 5000 }
 
@@ -31,8 +31,7 @@ export class SiteGrants extends EventTarget {
   }
 
   async set(site: SiteId, settings: SiteSettings): Promise<void> {
-    const transaction = this.records.transaction('sites', 'readwrite', { durability: 'strict' })
-    await Promise.all([transaction.store.put(settings, site), transaction.done])
+    await save(this.records, 'sites', site, settings)
     for (const send of this.waiting) if (send.site === site) send.resume()
     this.changed()
   }

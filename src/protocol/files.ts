@@ -4,6 +4,14 @@ export const WORKSPACES_ROOT = '/workspace'
 /** dsh's own sessions and settings. They are stored beside the workspaces, and the machine never sees them. */
 export const DSH_HOME = '/dsh/home'
 
+/** The type bits of `st_mode`: their mask, and each type. */
+export const S_IFMT = 0o170000
+export const S_IFIFO = 0o010000
+export const S_IFDIR = 0o040000
+export const S_IFREG = 0o100000
+export const S_IFLNK = 0o120000
+export const S_IFSOCK = 0o140000
+
 export interface FileStat {
   /** The type and permission bits of `st_mode`. */
   mode: number

@@ -44,7 +44,7 @@ export class SiteControl {
   }
 
   private get permission(): { origins: string[] } {
-    return { origins: [SITES[this.state.site].matches].flat() }
+    return { origins: [SITES[this.state.site].matches] }
   }
 
   private open(): void {

@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import { CodedError, codeOf, messageOf } from '../protocol/errors.ts'
-import type { Files, FileStat } from '../protocol/files.ts'
+import { type Files, type FileStat, S_IFDIR, S_IFREG } from '../protocol/files.ts'
 import { fail } from './errno.ts'
 import { type ByteString, PATH_MAX, toText } from './names.ts'
 import { ALWAYS, inodeAt, NEVER, type Place, resolve } from './paths.ts'
-import { Directory, type Inode, PERMISSIONS, RegularFile, S_IFDIR, S_IFREG } from './store/inode.ts'
+import { Directory, type Inode, PERMISSIONS, RegularFile } from './store/inode.ts'
 import { asDirectory, type Volume } from './volume.ts'
 
 /** The most that one call reads or writes. */

@@ -1,16 +1,8 @@
+import { S_IFDIR, S_IFLNK, S_IFMT } from '../protocol/files.ts'
 import { fail } from './errno.ts'
 import { type ByteString, checkName, PATH_MAX } from './names.ts'
 import { clearPastEnd, readInto, writeAt } from './store/contents.ts'
-import {
-  type Attributes,
-  Directory,
-  type Inode,
-  PERMISSIONS,
-  RegularFile,
-  S_IFDIR,
-  S_IFLNK,
-  S_IFMT,
-} from './store/inode.ts'
+import { type Attributes, Directory, type Inode, PERMISSIONS, RegularFile } from './store/inode.ts'
 import type { Store } from './store/store.ts'
 import { type Change, HOME_INO, inodeChange, WORKSPACES_INO } from './store/tree.ts'
 

@@ -1,13 +1,12 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readFileSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { rmSync } from 'node:fs'
 import { chromium } from 'playwright-core'
 import { expect, onTestFinished, test } from 'vitest'
 import { findBrowser } from '../../scripts/browser.ts'
 import { EXTENSION } from '../../scripts/paths.ts'
 import { startDeepSeek, type Reply } from '../sites/deepseek/index.ts'
-import { chromiumFlags, type StandIn } from '../support/chromium.ts'
+import { chromiumFlags, devToolsAddress, type StandIn } from '../support/chromium.ts'
 import { Panel } from '../support/panel.ts'
 import { createProfile, EXTENSION_ORIGIN } from '../support/sidecar.ts'
 import { until } from '../support/until.ts'
@@ -36,12 +35,7 @@ async function launchPlain(site: StandIn): Promise<string> {
     await exited
     rmSync(profile, { recursive: true, force: true, maxRetries: 5 })
   })
-  const portFile = join(profile, 'DevToolsActivePort')
-  const port = await until(
-    'DevTools',
-    () => existsSync(portFile) && /^(\d+)\n/.exec(readFileSync(portFile, 'utf8')),
-  )
-  return `127.0.0.1:${port[1]}`
+  return devToolsAddress(profile)
 }
 
 async function findTarget(address: string, url: string): Promise<{ id: string }> {

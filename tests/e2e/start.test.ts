@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { existsSync, readFileSync, rmSync, symlinkSync, cpSync, writeFileSync } from 'node:fs'
+import { readFileSync, rmSync, symlinkSync, cpSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { chromium } from 'playwright-core'
 import { expect, onTestFinished, test } from 'vitest'
@@ -9,7 +9,7 @@ import { openBrowser } from '../../scripts/open-browser.ts'
 import { EXTENSION } from '../../scripts/paths.ts'
 import { startDeepSeek } from '../sites/deepseek/index.ts'
 import { read, write } from '../support/calls.ts'
-import { chromiumFlags, launchChromium } from '../support/chromium.ts'
+import { chromiumFlags, devToolsAddress, launchChromium } from '../support/chromium.ts'
 import { Panel } from '../support/panel.ts'
 import { createProfile, EXTENSION_ORIGIN } from '../support/sidecar.ts'
 import { until } from '../support/until.ts'
@@ -27,8 +27,7 @@ test.each(['chromium', 'google-chrome'])('npm start keeps the data of its profil
   symlinkSync(findBrowser(), executable)
 
   async function withPanel(use) {
-    const portFile = join(profile, 'DevToolsActivePort')
-    rmSync(portFile, { force: true })
+    rmSync(join(profile, 'DevToolsActivePort'), { force: true })
     const chrome = await openBrowser(executable, profile, [
       '--headless',
       '--remote-debugging-port=0',
@@ -36,11 +35,7 @@ test.each(['chromium', 'google-chrome'])('npm start keeps the data of its profil
     ])
     const exited = once(chrome.process, 'exit')
     try {
-      const port = await until(
-        'DevTools',
-        () => existsSync(portFile) && readFileSync(portFile, 'utf8').split('\n')[0],
-      )
-      const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`)
+      const browser = await chromium.connectOverCDP(`http://${await devToolsAddress(profile)}`)
       const page = await browser.contexts()[0].newPage()
       await until('the extension', () => page.goto(`${EXTENSION_ORIGIN}/sidepanel.html`).catch(() => false))
       const panel = new Panel(page)

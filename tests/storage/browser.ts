@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { BrowserContext, Page } from 'playwright-core'
-import { launchChromium } from '../support/chromium.ts'
+import { killChromium, launchChromium } from '../support/chromium.ts'
 
 async function bundle(path: string): Promise<string> {
   const entryPoints = [join(import.meta.dirname, path)]
@@ -44,14 +44,8 @@ export async function storageBrowser() {
       await page.goto(origin)
       return page
     },
-    /** Ends the browser and its renderers with no chance to save anything. */
     async kill(): Promise<void> {
-      const session = await context!.browser()!.newBrowserCDPSession()
-      const { processInfo } = await session.send('SystemInfo.getProcessInfo')
-      const closed = new Promise((resolve) => context!.once('close', resolve))
-      // Playwright makes the browser the leader of a new process group.
-      process.kill(-processInfo.find(({ type }) => type === 'browser')!.id, 'SIGKILL')
-      await closed
+      await killChromium(context!)
       context = undefined
     },
     async close(): Promise<void> {

@@ -1,5 +1,8 @@
-import { chromium } from 'playwright-core'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { chromium, type BrowserContext } from 'playwright-core'
 import { findBrowser } from '../../scripts/browser.ts'
+import { until } from './until.ts'
 
 /** A stand-in site on loopback, which the browser reaches under the real site's name. */
 export interface StandIn {
@@ -45,4 +48,24 @@ export async function launchChromium(options: LaunchOptions) {
     locale: 'en-US',
     args: chromiumFlags(options),
   })
+}
+
+/** Ends the browser and its renderers with no chance to save anything. */
+export async function killChromium(context: BrowserContext): Promise<void> {
+  const session = await context.browser()!.newBrowserCDPSession()
+  const { processInfo } = await session.send('SystemInfo.getProcessInfo')
+  const closed = new Promise((resolve) => context.once('close', resolve))
+  // Playwright makes the browser the leader of a new process group.
+  process.kill(-processInfo.find(({ type }) => type === 'browser')!.id, 'SIGKILL')
+  await closed
+}
+
+/** The host and port of a browser that was started with `--remote-debugging-port=0`. */
+export async function devToolsAddress(profile: string): Promise<string> {
+  const file = join(profile, 'DevToolsActivePort')
+  const [, port] = await until(
+    'DevTools',
+    () => existsSync(file) && /^(\d+)\n/.exec(readFileSync(file, 'utf8')),
+  )
+  return `127.0.0.1:${port}`
 }

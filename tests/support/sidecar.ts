@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import type { BrowserContext, CDPSession, Page } from 'playwright-core'
 import { EXTENSION_ID } from '../../extension/identity.ts'
 import { EXTENSION } from '../../scripts/paths.ts'
-import { launchChromium, type StandIn } from './chromium.ts'
+import { killChromium, launchChromium, type StandIn } from './chromium.ts'
 import { Panel } from './panel.ts'
 import { until } from './until.ts'
 
@@ -88,11 +88,7 @@ export class Sidecar {
 
   /** Starts the browser again on the same profile, after quitting it or after killing its processes. */
   async restart(how: 'quit' | 'kill' = 'quit'): Promise<void> {
-    if (how === 'kill') {
-      const { processInfo } = await this.cdp.send('SystemInfo.getProcessInfo')
-      // Playwright starts the browser as the leader of a process group of its own.
-      process.kill(-processInfo.find(({ type }) => type === 'browser')!.id, 'SIGKILL')
-    }
+    if (how === 'kill') await killChromium(this.context)
     await this.context.close()
     await this.start()
   }

@@ -1,6 +1,5 @@
 import { CodedError } from '../../protocol/errors.ts'
-import { WORKSPACES_ROOT, type Files, type FileStat } from '../../protocol/files.ts'
-import { S_IFDIR, S_IFREG } from '../node/stats.ts'
+import { WORKSPACES_ROOT, type Files, type FileStat, S_IFDIR, S_IFREG } from '../../protocol/files.ts'
 
 interface Entry {
   stat: FileStat

@@ -1,9 +1,4 @@
-import type { FileStat } from '../../protocol/files.ts'
-
-const S_IFMT = 0o170000
-export const S_IFDIR = 0o040000
-export const S_IFREG = 0o100000
-const S_IFLNK = 0o120000
+import { type FileStat, S_IFDIR, S_IFLNK, S_IFMT, S_IFREG } from '../../protocol/files.ts'
 
 type Kind = Record<'isFile' | 'isDirectory' | 'isSymbolicLink', () => boolean>
 

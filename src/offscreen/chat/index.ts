@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Chat, ReplyEvent, SiteId, SiteSettings } from '../../protocol/chat.ts'
-import { CodedError } from '../../protocol/errors.ts'
+import { checked } from '../../protocol/checked.ts'
 import { SITE_IDS } from '../../sites/index.ts'
 import type { Records } from '../records.ts'
 import { SiteQueue } from './site-queue.ts'
@@ -17,12 +17,7 @@ const chatRequest = threadKey.extend({
   cursor: z.string().max(MAX_CURSOR_CHARS),
 })
 
-function validated<Value>(schema: z.ZodType<Value>, value: unknown): Value {
-  const result = schema.safeParse(value)
-  if (!result.success)
-    throw new CodedError('EINVAL', `Invalid chat request:\n${z.prettifyError(result.error)}`)
-  return result.data
-}
+const INVALID = 'Invalid chat request:\n'
 
 export interface ChatOptions {
   records: Records
@@ -34,7 +29,7 @@ export function createChat({ records, settings }: ChatOptions): Chat {
   const queues = new Map(SITE_IDS.map((site) => [site, new SiteQueue(site, records, () => settings(site))]))
   return {
     async send(unchecked) {
-      const request = validated(chatRequest, unchecked)
+      const request = checked(chatRequest, unchecked, INVALID)
       const cancelled = new AbortController()
       return new ReadableStream<ReplyEvent>({
         start(reader) {
@@ -52,7 +47,7 @@ export function createChat({ records, settings }: ChatOptions): Chat {
       })
     },
     async lastSend(site, thread) {
-      validated(threadKey, { site, thread })
+      checked(threadKey, { site, thread }, INVALID)
       return queues.get(site)!.lastSend(thread)
     },
   }

@@ -1,5 +1,5 @@
 import type { SiteId } from '../../protocol/chat.ts'
-import type { JournalRecord, Records } from '../records.ts'
+import { save, type JournalRecord, type Records } from '../records.ts'
 
 /** For a mute whose end the site does not give. */
 const UNDATED_MUTE_SECONDS = 60 * 60
@@ -24,13 +24,9 @@ export class Ledger {
    * Undefined removes the thread's record. Only `uncertain` waits for the disk: a power cut that loses a later
    * write leaves a record that is more cautious, and still true.
    */
-  async write(thread: string, record: JournalRecord | undefined): Promise<void> {
+  write(thread: string, record: JournalRecord | undefined): Promise<void> {
     const durability = record?.state === 'uncertain' ? 'strict' : 'relaxed'
-    const { store, done } = this.#records.transaction('journal', 'readwrite', { durability })
-    await Promise.all([
-      record ? store.put(record, [this.#site, thread]) : store.delete([this.#site, thread]),
-      done,
-    ])
+    return save(this.#records, 'journal', [this.#site, thread], record, durability)
   }
 
   /** When the mute ends, in epoch seconds, while there is one. */
@@ -42,7 +38,6 @@ export class Ledger {
   async mute(until: number | undefined): Promise<void> {
     const now = Date.now() / 1000
     const end = Math.min(until ?? now + UNDATED_MUTE_SECONDS, now + LONGEST_MUTE_SECONDS)
-    const { store, done } = this.#records.transaction('mutes', 'readwrite', { durability: 'strict' })
-    await Promise.all([store.put(end, this.#site), done])
+    await save(this.#records, 'mutes', this.#site, end)
   }
 }

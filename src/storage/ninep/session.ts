@@ -1,17 +1,8 @@
+import { S_IFDIR, S_IFIFO, S_IFMT, S_IFREG, S_IFSOCK } from '../../protocol/files.ts'
 import { fail } from '../errno.ts'
 import type { ByteString } from '../names.ts'
 import type { Entry } from '../store/entries.ts'
-import {
-  Directory,
-  type Inode,
-  PERMISSIONS,
-  S_IFDIR,
-  S_IFIFO,
-  S_IFMT,
-  S_IFREG,
-  S_IFSOCK,
-  Symlink,
-} from '../store/inode.ts'
+import { Directory, type Inode, PERMISSIONS, Symlink } from '../store/inode.ts'
 import { lookup, type Volume } from '../volume.ts'
 import { readAttributes, writeAttributes, writeQid, writeStatfs } from './attributes.ts'
 import { Fids } from './fids.ts'

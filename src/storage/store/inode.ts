@@ -1,12 +1,7 @@
+import { S_IFDIR, S_IFLNK, S_IFMT, S_IFREG } from '../../protocol/files.ts'
 import type { ByteString } from '../names.ts'
 import { Entries } from './entries.ts'
 
-export const S_IFMT = 0o170000
-export const S_IFIFO = 0o010000
-export const S_IFDIR = 0o040000
-export const S_IFREG = 0o100000
-export const S_IFLNK = 0o120000
-export const S_IFSOCK = 0o140000
 export const PERMISSIONS = 0o7777
 
 export interface Attributes {

@@ -1,5 +1,6 @@
+import { isObject } from '../../../../src/sites/json.ts'
 import type { CallDialect } from '../../../../src/sites/site-models.ts'
-import { type Call, CallError, isRecord, truncated } from './call.ts'
+import { type Call, CallError, truncated } from './call.ts'
 import { callOf, type Envelope, glance, readEnvelopes } from './json-calls.ts'
 import type { JsonSuspect } from './scanner.ts'
 import type { Source } from './source.ts'
@@ -56,12 +57,12 @@ export function readBlockCalls(
 
 function isCall({ name, arguments: given, keys }: Envelope, tools: Toolbox, dialect: CallDialect): boolean {
   if (keys.includes('arguments')) {
-    const isObject = isRecord(given) || (typeof given === 'string' && /^\s*\{/.test(given))
-    return isObject ? meansCall(name, tools, dialect) : name !== undefined && tools.has(name)
+    const holdsObject = isObject(given) || (typeof given === 'string' && /^\s*\{/.test(given))
+    return holdsObject ? meansCall(name, tools, dialect) : name !== undefined && tools.has(name)
   }
   if (name === undefined || !tools.has(name)) return false
   // `parameters` is also where a tool's definition keeps its schema.
-  if (isRecord(given)) return !('properties' in given)
+  if (isObject(given)) return !('properties' in given)
   const others = keys.filter((key) => !tools.parameter(name, key))
   return dialect === 'fence' && others.length === 1
 }

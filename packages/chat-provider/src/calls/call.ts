@@ -29,10 +29,6 @@ export const missingName = () => new CallError('missing_name', 'a call does not 
 /** A name that the model wrote, made safe and short enough for an error message. */
 export const quoted = (name: string) => JSON.stringify(name.slice(0, 80))
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
-
 /** Adds a member. A repeat is an error unless it says the same, since either value could be the one meant. */
 export function setOnce(members: Map<string, unknown>, key: string, value: unknown): void {
   if (members.has(key) && members.get(key) !== value) {

@@ -1,4 +1,5 @@
-import { type Call, CallError, isRecord, missingName } from './call.ts'
+import { isObject } from '../../../../src/sites/json.ts'
+import { type Call, CallError, missingName } from './call.ts'
 import { JsonReader, parseJson } from './json.ts'
 import type { Source } from './source.ts'
 import type { Toolbox } from './toolbox.ts'
@@ -59,7 +60,7 @@ export function readEnvelopes(source: Source, fenceLength = 0): Envelope[] {
   const envelopes: Envelope[] = []
   const collect = (value: unknown, innerKeys: Set<string>): void => {
     if (Array.isArray(value)) return value.forEach((item) => collect(item, innerKeys))
-    const members = isRecord(value) ? value : {}
+    const members = isObject(value) ? value : {}
     const first = (keys: string[]) => keys.map((key) => members[key]).find((found) => found !== undefined)
     const wrapped = first(WRAPPER_KEYS)
     if (typeof wrapped === 'object' && wrapped !== null) return collect(wrapped, innerKeys)
@@ -82,6 +83,6 @@ export function callOf(envelope: Envelope, tools: Toolbox): Call {
   if (envelope.name === undefined) throw missingName()
   const given = envelope.arguments ?? {}
   const members = typeof given === 'string' ? parseJson(given) : given
-  if (!isRecord(members)) throw new CallError('malformed', "a call's arguments are not a JSON object")
+  if (!isObject(members)) throw new CallError('malformed', "a call's arguments are not a JSON object")
   return tools.check({ name: envelope.name, arguments: members }, envelope.innerKeys)
 }

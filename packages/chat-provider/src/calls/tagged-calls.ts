@@ -1,4 +1,5 @@
-import { type Call, CallError, isRecord, missingName, truncated } from './call.ts'
+import { isObject } from '../../../../src/sites/json.ts'
+import { type Call, CallError, missingName, truncated } from './call.ts'
 import { callOf, readEnvelopes, readJson } from './json-calls.ts'
 import { readParameters } from './parameters.ts'
 import type { Source } from './source.ts'
@@ -74,7 +75,7 @@ function readName(source: Source): string {
 function readArguments(source: Source, name: string, tools: Toolbox): Call {
   if (peekTag(source) || !source.peek(/[`{｛]/y)) return readParameters(source, name, tools)
   const { value, innerKeys } = unfenced(source, () => readJson(source))
-  if (!isRecord(value)) throw new CallError('malformed', "a call's arguments are not a JSON object")
+  if (!isObject(value)) throw new CallError('malformed', "a call's arguments are not a JSON object")
   if (source.peek(/\s*\{/y)) throw new CallError('ambiguous', 'a call has two sets of arguments')
   return tools.check({ name, arguments: value }, innerKeys)
 }

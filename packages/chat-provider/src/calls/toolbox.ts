@@ -1,5 +1,6 @@
 import type { ToolSchema } from '@deepseek-ai/dsh-llm'
-import { type Call, CallError, isRecord, quoted } from './call.ts'
+import { isObject } from '../../../../src/sites/json.ts'
+import { type Call, CallError, quoted } from './call.ts'
 
 /** The argument that only labels a call for the user. Models omit it, and a default can do no harm. */
 const LABEL = 'description'
@@ -19,8 +20,8 @@ export class Toolbox {
   /** The schema of one parameter. */
   parameter(tool: string, key: string): Record<string, unknown> | undefined {
     const properties = this.#parameters.get(tool)?.properties
-    const schema = isRecord(properties) && Object.hasOwn(properties, key) ? properties[key] : undefined
-    return isRecord(schema) ? schema : undefined
+    const schema = isObject(properties) && Object.hasOwn(properties, key) ? properties[key] : undefined
+    return isObject(schema) ? schema : undefined
   }
 
   #missing(call: Call): string[] {

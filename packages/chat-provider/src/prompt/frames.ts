@@ -1,4 +1,4 @@
-import { isRecord } from '../calls/call.ts'
+import { isObject } from '../../../../src/sites/json.ts'
 
 /** Who speaks in a part of our message. The site sees it all as the user's. */
 export type Speaker = 'system' | 'tools' | 'user' | 'context' | 'result' | 'assistant' | 'note'
@@ -21,7 +21,7 @@ export function restore(value: unknown): unknown {
 function mapStrings(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === 'string') return change(value)
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change))
-  if (!isRecord(value)) return value
+  if (!isObject(value)) return value
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, mapStrings(member, change)]))
 }
 

@@ -1,5 +1,5 @@
 import type { ToolSchema } from '@deepseek-ai/dsh-llm'
-import { isRecord } from '../calls/call.ts'
+import { isObject } from '../../../../src/sites/json.ts'
 
 type Schema = Record<string, unknown>
 
@@ -20,15 +20,15 @@ function outline(schema: Schema, indent: string): { type: string; lines: string[
     ? choices.map((choice) => JSON.stringify(choice)).join('|')
     : typeName(type)
   let lines: string[] = []
-  if (isRecord(items)) {
+  if (isObject(items)) {
     const item = outline(items, indent)
     written += ` of ${item.type}${typeof items.description === 'string' ? ` [${items.description}]` : ''}`
     lines = item.lines
   } else if (items !== undefined) {
     rest.items = items
   }
-  for (const [key, value] of Object.entries(isRecord(properties) ? properties : {})) {
-    const member = isRecord(value) ? value : {}
+  for (const [key, value] of Object.entries(isObject(properties) ? properties : {})) {
+    const member = isObject(value) ? value : {}
     const inner = outline(member, `${indent}  `)
     const optional = Array.isArray(required) && required.includes(key) ? '' : '?'
     const about = typeof member.description === 'string' ? `: ${member.description}` : ''
